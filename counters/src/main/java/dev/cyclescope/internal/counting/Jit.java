@@ -1,0 +1,62 @@
+package dev.cyclescope.internal.counting;
+
+import dev.cyclescope.internal.linux.Kernel;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
+
+/// Waits for the JIT compiler, by watching its threads: the management beans take longer to load than this waits.
+public final class Jit {
+    /// HotSpot hands a method to its optimising compiler after 5,000 to 15,000 calls.
+    public static final int HOT_CALLS = 20_000;
+
+    private static final int CALLS_PER_ROUND = 2_500;
+    private static final int QUIET_ROUNDS = 3;
+    private static final long PATIENCE_NANOS = 2_000_000_000;
+    private static final Set<Object> WARM = ConcurrentHashMap.newKeySet();
+
+    private final Kernel kernel = Kernel.real();
+    private final Set<String> otherThreads = new HashSet<>();
+
+    /// Runs `code`, which is given the number of the call, until it is compiled; once for each `key`.
+    public static void warmUp(Object key, IntConsumer code) {
+        if (WARM.contains(key)) {
+            return;
+        }
+        var jit = new Jit();
+        long patienceLeft = PATIENCE_NANOS;
+        // Each tier counts its own calls, and only from when its code is ready.
+        for (int calls = 0, quiet = 0; calls < HOT_CALLS || (quiet < QUIET_ROUNDS && patienceLeft > 0); ) {
+            for (int end = calls + CALLS_PER_ROUND; calls < end; calls++) {
+                code.accept(calls);
+            }
+            quiet++;
+            for (long start = System.nanoTime(); patienceLeft > 0 && jit.isCompiling(); quiet = 0) {
+                LockSupport.parkNanos(2_000_000);
+                long now = System.nanoTime();
+                patienceLeft -= now - start;
+                start = now;
+            }
+        }
+        WARM.add(key);
+    }
+
+    /// Whether a compiler thread is running, or waiting for a CPU.
+    public boolean isCompiling() {
+        for (String thread : kernel.list("/proc/self/task")) {
+            if (otherThreads.contains(thread)) {
+                continue;
+            }
+            // "tid (name) state ...", where the name is cut to 15 characters.
+            String stat = kernel.text("/proc/self/task/" + thread + "/stat").orElse("");
+            if (!stat.contains(" CompilerThre)")) {
+                otherThreads.add(thread);
+            } else if (stat.contains(") R ")) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.cyclescope.internal.events;
+
+import dev.cyclescope.internal.records.EventAttr;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/// The names that perf gives to the kernel's generic hardware, cache and software events.
+final class GenericEvents {
+    record Code(int type, long config) {}
+
+    // In each list, an entry's position is its number in the kernel's ABI, and its first spelling is the usual one.
+    private static final List<String> HARDWARE = List.of(
+            "cycles|cpu-cycles",
+            "instructions",
+            "cache-references",
+            "cache-misses",
+            "branches|branch-instructions",
+            "branch-misses",
+            "bus-cycles",
+            "stalled-cycles-frontend|idle-cycles-frontend",
+            "stalled-cycles-backend|idle-cycles-backend",
+            "ref-cycles");
+    private static final List<String> SOFTWARE = List.of(
+            "cpu-clock",
+            "task-clock",
+            "page-faults|faults",
+            "context-switches|cs",
+            "cpu-migrations|migrations",
+            "minor-faults",
+            "major-faults",
+            "alignment-faults",
+            "emulation-faults");
+    private static final List<String> CACHES =
+            List.of("L1-dcache|l1-d|l1d", "L1-icache|l1-i|l1i", "LLC", "dTLB|d-tlb", "iTLB|i-tlb", "branch", "node");
+    private static final List<String> ACCESSES = List.of("loads", "stores", "prefetches");
+    private static final List<String> MISSES = List.of("load-misses", "store-misses", "prefetch-misses");
+
+    private static final Map<String, Code> CODES = new HashMap<>();
+    private static final List<String> NAMES = new ArrayList<>();
+
+    static {
+        for (int i = 0; i < HARDWARE.size(); i++) {
+            add(HARDWARE.get(i), "", new Code(EventAttr.TYPE_HARDWARE, i));
+        }
+        for (int i = 0; i < SOFTWARE.size(); i++) {
+            add(SOFTWARE.get(i), "", new Code(EventAttr.TYPE_SOFTWARE, i));
+        }
+        for (int cache = 0; cache < CACHES.size(); cache++) {
+            for (int operation = 0; operation < ACCESSES.size(); operation++) {
+                int config = cache | operation << 8;
+                add(CACHES.get(cache), "-" + ACCESSES.get(operation), new Code(EventAttr.TYPE_HW_CACHE, config));
+                add(
+                        CACHES.get(cache),
+                        "-" + MISSES.get(operation),
+                        new Code(EventAttr.TYPE_HW_CACHE, config | 1 << 16));
+            }
+        }
+    }
+
+    private GenericEvents() {}
+
+    private static void add(String spellings, String suffix, Code code) {
+        String[] names = spellings.split("\\|", -1);
+        NAMES.add(names[0] + suffix);
+        for (String name : names) {
+            CODES.put((name + suffix).toLowerCase(Locale.ROOT), code);
+        }
+    }
+
+    static Optional<Code> find(String lowerCaseName) {
+        return Optional.ofNullable(CODES.get(lowerCaseName));
+    }
+
+    static List<String> names() {
+        return Collections.unmodifiableList(NAMES);
+    }
+}

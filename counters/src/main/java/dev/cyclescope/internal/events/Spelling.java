@@ -1,0 +1,53 @@
+package dev.cyclescope.internal.events;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/// Finds the names that a misspelt one was probably meant to be.
+final class Spelling {
+    private static final int MOST_SUGGESTIONS = 3;
+
+    private Spelling() {}
+
+    static List<String> nearest(String typed, Collection<String> names) {
+        int allowed = Math.clamp(typed.length() / 4, 1, 4);
+        Map<String, Integer> distances = new TreeMap<>();
+        for (String name : names) {
+            if (Math.abs(name.length() - typed.length()) <= allowed) {
+                distances.put(name, distance(plain(typed), plain(name)));
+            }
+        }
+        return distances.entrySet().stream()
+                .filter(entry -> entry.getValue() <= allowed)
+                .sorted(Map.Entry.comparingByValue())
+                .limit(MOST_SUGGESTIONS)
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    private static String plain(String name) {
+        return name.toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /// Edits needed, with a swap of two neighbours as one.
+    private static int distance(String a, String b) {
+        int[][] edits = new int[a.length() + 1][b.length() + 1];
+        for (int i = 0; i <= a.length(); i++) {
+            for (int j = 0; j <= b.length(); j++) {
+                if (i == 0 || j == 0) {
+                    edits[i][j] = i + j;
+                    continue;
+                }
+                int replaced = edits[i - 1][j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+                edits[i][j] = Math.min(replaced, Math.min(edits[i - 1][j], edits[i][j - 1]) + 1);
+                if (i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1)) {
+                    edits[i][j] = Math.min(edits[i][j], edits[i - 2][j - 2] + 1);
+                }
+            }
+        }
+        return edits[a.length()][b.length()];
+    }
+}

@@ -1,0 +1,40 @@
+package dev.cyclescope.internal.linux;
+
+import java.lang.foreign.MemorySegment;
+
+/// Memory mappings.
+public final class Pages {
+    private static final int PROT_READ_WRITE = 1 | 2;
+    private static final int PROT_READ_EXEC = 1 | 4;
+    private static final int MAP_SHARED = 1;
+    private static final int MAP_PRIVATE_ANONYMOUS = 2 | 0x20;
+    private static final int MAP_POPULATE = 0x8000;
+
+    private Pages() {}
+
+    /// Zeroed memory outside the Java heap, already touched, so that using it causes no page fault.
+    public static long allocate(long bytes) {
+        return Syscall.MMAP.call(0, bytes, PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS | MAP_POPULATE, -1, 0);
+    }
+
+    /// Zeroed memory whose every page faults when it is first used.
+    public static long untouched(long bytes) {
+        return Syscall.MMAP.call(0, bytes, PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS, -1, 0);
+    }
+
+    public static void free(long address, long bytes) {
+        Syscall.MUNMAP.call(address, bytes, 0);
+    }
+
+    static long shared(int fd, long bytes) {
+        return Syscall.MMAP.call(0, bytes, PROT_READ_WRITE, MAP_SHARED, fd, 0);
+    }
+
+    /// On arm64 the kernel syncs the instruction cache when a page first becomes executable.
+    static long executable(byte[] code) {
+        long address = allocate(code.length);
+        Memory.slice(address, code.length).copyFrom(MemorySegment.ofArray(code));
+        Syscall.MPROTECT.call(address, code.length, PROT_READ_EXEC);
+        return address;
+    }
+}

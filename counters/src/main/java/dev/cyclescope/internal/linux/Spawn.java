@@ -1,0 +1,80 @@
+package dev.cyclescope.internal.linux;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Map;
+
+/// `posix_spawn` and its companions. `ProcessBuilder` would close the descriptors that this process inherited, which
+/// launchers such as mpirun pass on, and would run a helper program in between.
+public final class Spawn {
+    /// More than any C library needs for its opaque spawn structures and signal sets.
+    private static final int OPAQUE_BYTES = 1024;
+
+    private static final int POSIX_SPAWN_SETSIGMASK = 8;
+    private static final int PR_SET_PDEATHSIG = 1;
+
+    private Spawn() {}
+
+    /// Starts a program found through `PATH`, with this process's environment and no blocked signals.
+    ///
+    /// @param redirects for a descriptor of the child, the descriptor of ours that it is to be a copy of
+    /// @param closed descriptors that the child is not to have
+    public static int start(List<String> command, Map<Integer, Integer> redirects, List<Integer> closed) {
+        try (var arena = Arena.ofConfined()) {
+            var charset = Charset.forName(System.getProperty("native.encoding"));
+            MemorySegment argv = arena.allocate(JAVA_LONG, command.size() + 1L);
+            for (int i = 0; i < command.size(); i++) {
+                argv.setAtIndex(
+                        JAVA_LONG,
+                        i,
+                        arena.allocateFrom(command.get(i), charset).address());
+            }
+            long attributes = opaque(arena);
+            Libc.call("posix_spawnattr_init", attributes);
+            Libc.call("posix_spawnattr_setsigmask", attributes, opaque(arena));
+            Libc.call("posix_spawnattr_setflags", attributes, POSIX_SPAWN_SETSIGMASK);
+            long actions = opaque(arena);
+            Libc.call("posix_spawn_file_actions_init", actions);
+            redirects.forEach((child, ours) -> Libc.call("posix_spawn_file_actions_adddup2", actions, ours, child));
+            closed.forEach(fd -> Libc.call("posix_spawn_file_actions_addclose", actions, fd));
+
+            long pid = opaque(arena);
+            long environment = Memory.getLong(Libc.function("environ").address());
+            int errno = (int) Libc.call(
+                    "posix_spawnp", pid, argv.get(JAVA_LONG, 0), actions, attributes, argv.address(), environment);
+            Libc.call("posix_spawn_file_actions_destroy", actions);
+            Libc.call("posix_spawnattr_destroy", attributes);
+            if (errno != 0) {
+                throw new SystemCallException("cannot run " + command.getFirst(), errno);
+            }
+            return Memory.getInt(pid);
+        }
+    }
+
+    private static long opaque(Arena arena) {
+        return arena.allocate(OPAQUE_BYTES, Long.BYTES).address();
+    }
+
+    /// Waits for a child to end, and returns its wait status.
+    public static int waitFor(int pid) {
+        try (var arena = Arena.ofConfined()) {
+            MemorySegment status = arena.allocate(JAVA_INT);
+            Syscall.WAIT4.call(pid, status.address(), 0);
+            return status.get(JAVA_INT, 0);
+        }
+    }
+
+    public static void signal(int pid, int signal) {
+        Syscall.KILL.call(pid, signal, 0);
+    }
+
+    /// Asks for a signal when the thread that started this process ends. The request lasts as long as the caller.
+    public static void signalOnParentDeath(int signal) {
+        Syscall.PRCTL.call(PR_SET_PDEATHSIG, signal, 0);
+    }
+}

@@ -1,0 +1,5 @@
+/// Starting other programs and waiting for them.
+@NullMarked
+package dev.cyclescope.process;
+
+import org.jspecify.annotations.NullMarked;
