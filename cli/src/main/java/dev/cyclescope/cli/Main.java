@@ -1,0 +1,89 @@
+package dev.cyclescope.cli;
+
+import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.cli.output.Terminal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+
+/// Runs the subcommand that the arguments name. Building the others would double the time to start.
+public final class Main {
+    private static final int FAILURE = 1;
+    private static final int BAD_USAGE = 2;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.exit(run(arguments, Terminal.system()));
+    }
+
+    static int run(String[] arguments, Terminal terminal) {
+        try {
+            int status = dispatch(arguments, terminal);
+            terminal.finish();
+            return status;
+        } catch (Terminal.ClosedPipe _) {
+            return 0;
+        } catch (ParameterException usage) {
+            terminal.error(String.valueOf(usage.getMessage()));
+            terminal.error("see: " + usage.getCommandLine().getCommandSpec().qualifiedName() + " --help");
+            return BAD_USAGE;
+        } catch (CyclescopeException failure) {
+            terminal.error(String.valueOf(failure.getMessage()));
+            return FAILURE;
+        }
+    }
+
+    private static int dispatch(String[] arguments, Terminal terminal) {
+        String first = arguments.length == 0 ? "--help" : arguments[0].toLowerCase(Locale.ROOT);
+        if (first.equals("help") && arguments.length > 1) {
+            return dispatch(new String[] {arguments[1], "--help"}, terminal);
+        }
+        if (List.of("help", "-h", "--help").contains(first)) {
+            terminal.print(Subcommand.overview());
+            return 0;
+        }
+        if (first.equals("--version")) {
+            terminal.print("cyclescope " + Main.class.getPackage().getImplementationVersion() + "\n");
+            return 0;
+        }
+        Optional<Subcommand> subcommand = Subcommand.named(first);
+        if (subcommand.isEmpty()) {
+            terminal.error("there is no command '" + arguments[0] + "'; see: cyclescope --help");
+            return BAD_USAGE;
+        }
+        return execute(subcommand.get(), Arrays.copyOfRange(arguments, 1, arguments.length), terminal);
+    }
+
+    private static int execute(Subcommand subcommand, String[] arguments, Terminal terminal) {
+        Action action = subcommand.create();
+        var parser = new CommandLine(action)
+                .setCommandName("cyclescope " + subcommand.word())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOverwrittenOptionsAllowed(true)
+                .setExpandAtFiles(false)
+                .setStopAtPositional(action.runsAnotherProgram())
+                .setUsageHelpWidth(100);
+        parser.getCommandSpec()
+                .addOption(CommandLine.Model.OptionSpec.builder("-h", "--help")
+                        .usageHelp(true)
+                        .description("Show this help.")
+                        .build())
+                .usageMessage()
+                .header(subcommand.summary() + "%n")
+                .abbreviateSynopsis(true)
+                .sortOptions(false);
+        if (parser.parseArgs(arguments).isUsageHelpRequested()) {
+            terminal.print(parser.getUsageMessage(CommandLine.Help.Ansi.OFF));
+            return 0;
+        }
+        try {
+            return action.run(terminal);
+        } catch (UsageException usage) {
+            throw new ParameterException(parser, usage.getMessage(), usage);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.cyclescope.cli;
+
+import dev.cyclescope.cli.output.Table;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/// The commands, in the order that the overview lists them.
+@SuppressWarnings("ImmutableEnumChecker")
+enum Subcommand {
+// Iteration by iteration.
+
+// Whole processes and machines.
+
+// Recordings.
+;
+
+    private final String summary;
+    private final Supplier<Action> action;
+
+    Subcommand(String summary, Supplier<Action> action) {
+        this.summary = summary;
+        this.action = action;
+    }
+
+    Action create() {
+        return action.get();
+    }
+
+    static Optional<Subcommand> named(String word) {
+        return Arrays.stream(values())
+                .filter(command -> command.word().equals(word))
+                .findFirst();
+    }
+
+    String word() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    String summary() {
+        return summary;
+    }
+
+    static String overview() {
+        var table = new Table("ll").indent(2);
+        for (Subcommand command : values()) {
+            table.row(command.word(), command.summary);
+        }
+        return "What the processor did while your code ran, and what looking cost.\n\n"
+                + "Usage: cyclescope COMMAND [OPTION...]\n\n" + table
+                + "\nFor a command's options and an example: cyclescope COMMAND --help\n";
+    }
+}

@@ -1,0 +1,74 @@
+package dev.cyclescope.cli.output;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.HexFormat;
+
+/// Words and numbers as they are shown to people.
+public final class Text {
+    private static final String[] TIME_UNITS = {"ns", "us", "ms", "s"};
+
+    private Text() {}
+
+    /// Spells out the characters that a terminal would obey: controls, and those that reorder text.
+    public static String safe(String text) {
+        if (text.chars().noneMatch(Text::isCommand)) {
+            return text;
+        }
+        var safe = new StringBuilder();
+        text.chars().forEach(c -> safe.append(isCommand(c) ? spelt(c) : Character.toString(c)));
+        return safe.toString();
+    }
+
+    private static boolean isCommand(int c) {
+        return Character.isISOControl(c) || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+    }
+
+    private static String spelt(int c) {
+        return c <= 0xFF
+                ? "\\x" + HexFormat.of().toHexDigits((byte) c)
+                : "\\u" + HexFormat.of().toHexDigits((char) c);
+    }
+
+    /// A CSV cell that a spreadsheet shows as text, and never runs as a formula.
+    public static String csvCell(String text, String separator) {
+        String cell = safe(text);
+        String start = cell.stripLeading();
+        if (!start.isEmpty() && "=+-@".indexOf(start.charAt(0)) >= 0) {
+            cell = "'" + cell;
+        }
+        return cell.contains(separator) || cell.contains("\"") ? '"' + cell.replace("\"", "\"\"") + '"' : cell;
+    }
+
+    /// With commas between the thousands, in every locale.
+    public static String count(long value) {
+        var digits = new StringBuilder(Long.toString(value));
+        for (int at = digits.length() - 3; at > (value < 0 ? 1 : 0); at -= 3) {
+            digits.insert(at, ',');
+        }
+        return digits.toString();
+    }
+
+    public static String decimal(double value, int places) {
+        return BigDecimal.valueOf(value).setScale(places, RoundingMode.HALF_UP).toPlainString();
+    }
+
+    /// A fraction as a percentage. Only none is shown as 0%, and only all as 100%.
+    public static String percent(double fraction) {
+        if (fraction > 0 && fraction < 0.001) {
+            return "<0.1%";
+        }
+        return fraction > 0.999 && fraction < 1 ? ">99.9%" : decimal(100 * fraction, 1) + "%";
+    }
+
+    /// To three significant digits, in the unit that suits it.
+    public static String duration(double nanos) {
+        int unit = 0;
+        double value = nanos;
+        for (; Math.abs(value) >= 999.5 && unit < TIME_UNITS.length - 1; unit++) {
+            value /= 1000;
+        }
+        boolean whole = Math.abs(value) >= 99.95 || (unit == 0 && value == Math.rint(value));
+        return decimal(value, whole ? 0 : Math.abs(value) >= 9.995 || unit == 0 ? 1 : 2) + " " + TIME_UNITS[unit];
+    }
+}

@@ -1,0 +1,39 @@
+package dev.cyclescope.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cyclescope.cli.output.Terminal;
+import dev.cyclescope.testing.Jvm;
+import dev.cyclescope.testing.Outcome;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/// Runs the command under test.
+public final class Cli {
+    private Cli() {}
+
+    /// The command line for a JVM of its own.
+    public static List<String> command(Object... arguments) {
+        return Jvm.command(Stream.concat(Stream.of("-XX:+UseSerialGC", Main.class), Stream.of(arguments))
+                .toArray());
+    }
+
+    public static Outcome run(Object... arguments) {
+        return Outcome.of(command(arguments));
+    }
+
+    /// Quicker than [#run], for commands that start no other program.
+    public static Outcome runHere(Object... arguments) {
+        var out = new ByteArrayOutputStream();
+        var err = new ByteArrayOutputStream();
+        int status = Main.run(Stream.of(arguments).map(String::valueOf).toArray(String[]::new), new Terminal(out, err));
+        return new Outcome(status, out.toString(UTF_8), err.toString(UTF_8));
+    }
+
+    public static JsonNode json(String text) {
+        return new JsonMapper().readTree(text);
+    }
+}

@@ -1,0 +1,59 @@
+# shellcheck shell=bash disable=SC2154
+# Sourced by ./cyclescope when its jars are missing or stale. Uses its `root`, `jdk`, `options` and `is_current`.
+
+is_writable() { mkdir -p "$1" 2>/dev/null && [[ -w $1 ]]; }
+
+# Sets `home` to the checkout's target folder, or else to a folder of this user's own.
+choose_home() {
+    is_writable "$home" && return
+    local cache=${XDG_CACHE_HOME:-${HOME:-/nonexistent}/.cache}/cyclescope
+    if ! is_writable "$cache"; then
+        cache=${TMPDIR:-/tmp}/cyclescope-$UID
+        mkdir -m 700 "$cache" 2>/dev/null
+        # Anyone can make a folder there, and we are about to run what it holds.
+        [[ -d $cache && -O $cache && ! -L $cache ]] || {
+            echo "cyclescope: nowhere to build, since $cache is not yours; set XDG_CACHE_HOME to a folder that is" >&2
+            exit 1
+        }
+    fi
+    home=$cache/launcher-$(readlink -f -- "$root" | cksum | cut -d' ' -f1)
+    mkdir -p "$home"
+}
+
+# Builds in a copy, so that the checkout may be read-only or in use by another Maven.
+build_launcher() (
+    exec 9>"$home/lock" </dev/null
+    flock 9
+    is_current "$home" && exit 0
+    command -v mvn >/dev/null || {
+        echo "cyclescope: building needs Maven; install it with: sudo apt-get install maven" >&2
+        exit 1
+    }
+    [[ -t 2 ]] && echo "cyclescope: building, which is needed once..." >&2
+    umask 022
+    work=$(mktemp -d "$home/work.XXXXXX") || exit 1
+    trap 'rm -rf "$work"' EXIT
+    # Written first, so that a source edited during the build is newer.
+    echo "$jdk" >"$work/stamp"
+    (cd "$root" && tar -cf - .mvn pom.xml ./*/pom.xml ./*/src/main) | tar -xmf - -C "$work"
+    repository=()
+    is_writable "$(getent passwd "$UID" | cut -d: -f6)/.m2" || repository=(-Dmaven.repo.local="$home/repository")
+    lib=$home/lib.${work##*.}
+    {
+        (cd "$work" && JAVA_HOME=$jdk mvn -B -q "${repository[@]}" -Plib -DskipTests -pl cli -am package) &&
+            mv "$work/cli/target/lib" "$lib" &&
+            "$jdk/bin/java" "${options[@]}" -XX:AOTCacheOutput="$lib/cyclescope.aot" \
+                -cp "$lib/cyclescope.jar" dev.cyclescope.cli.Rehearsal "$work"
+    } >"$work/log" 2>&1 || {
+        tail -n 40 "$work/log" >&2
+        echo "cyclescope: the build failed" >&2
+        rm -rf "$lib"
+        exit 1
+    }
+    mv "$work/stamp" "$lib"
+    # The build before this one stays, for commands that are still running from it.
+    previous=$(readlink "$home/current")
+    ln -s "${lib##*/}" "$work/current" && mv -T "$work/current" "$home/current"
+    find "$home" -mindepth 1 -maxdepth 1 \( -name 'lib.*' -o -name 'work.*' \) \
+        ! -name "${lib##*/}" ! -name "${previous:-none}" -exec rm -rf {} +
+)
