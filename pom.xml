@@ -17,6 +17,7 @@
 
   <modules>
     <module>counters</module>
+    <module>profiling</module>
     <module>cli</module>
     <module>benchmarks</module>
   </modules>

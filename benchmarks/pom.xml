@@ -27,8 +27,10 @@
       <type>test-jar</type>
     </dependency>
     <dependency>
-      <groupId>io.github.icedland.iced</groupId>
-      <artifactId>iced-x86</artifactId>
+      <groupId>dev.cyclescope</groupId>
+      <artifactId>cyclescope-profiling</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
     </dependency>
   </dependencies>
 

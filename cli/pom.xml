@@ -17,6 +17,11 @@
       <artifactId>cyclescope-counters</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.cyclescope</groupId>
+      <artifactId>cyclescope-profiling</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -28,6 +33,13 @@
     <dependency>
       <groupId>dev.cyclescope</groupId>
       <artifactId>cyclescope-counters</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.cyclescope</groupId>
+      <artifactId>cyclescope-profiling</artifactId>
+      <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
