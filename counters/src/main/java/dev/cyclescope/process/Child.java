@@ -9,12 +9,17 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /// A program started as a shell would start it: with this process's environment and inherited descriptors.
 ///
 /// ```java
 /// Exit exit = Child.start(List.of("make", "test")).waitFor();
 /// ```
+///
+/// No helper program runs in between. So events that the calling thread opened on itself with `disabled`, `inherit`
+/// and `enable_on_exec` count the program and its descendants from its first instruction, and nothing of this JVM.
 public final class Child {
     public static final int SIGINT = 2;
     public static final int SIGKILL = 9;
@@ -23,13 +28,22 @@ public final class Child {
     private static final int STDOUT = 1;
     private static final int STDERR = 2;
 
+    // Positions in /proc/PID/stat, counted from the field after the name.
+    private static final int PROCESS_GROUP = 2;
+    private static final int FOREGROUND_GROUP = 5;
+
     private final int pid;
-    private volatile boolean ended;
+    private volatile Spawn.@Nullable Ended ended;
 
     private Child(List<String> command, Map<Integer, Integer> redirects) {
-        pid = Spawn.start(command, redirects, descriptorsOfTheJvm());
+        try {
+            pid = Spawn.start(command, redirects, descriptorsOfTheJvm());
+        } catch (SystemCallException failure) {
+            throw new CannotRunException(failure);
+        }
     }
 
+    /// @throws CannotRunException if there is no such program, or it may not be run
     public static Child start(List<String> command) {
         return new Child(command, Map.of());
     }
@@ -69,7 +83,7 @@ public final class Child {
     /// Does nothing once the child has been waited for, since its pid may then be another's.
     public void signal(int signal) {
         try {
-            if (!ended) {
+            if (ended == null) {
                 Spawn.signal(pid, signal);
             }
         } catch (SystemCallException _) {
@@ -77,10 +91,39 @@ public final class Child {
         }
     }
 
-    /// May be called once.
+    /// Passes on a signal that this process received, except a Ctrl-C, which the terminal sends to the child too.
+    public void forward(int signal) {
+        boolean inForeground = ProcessStat.of(Kernel.real(), Integer.toString(pid))
+                .filter(stat -> stat.get(PROCESS_GROUP).equals(stat.get(FOREGROUND_GROUP)))
+                .isPresent();
+        if (signal != SIGINT || !inForeground) {
+            signal(signal);
+        }
+    }
+
+    /// Any thread may call it, any number of times.
     public Exit waitFor() {
-        Exit exit = Exit.ofWaitStatus(Spawn.waitFor(pid));
-        ended = true;
-        return exit;
+        return Exit.ofWaitStatus(end().status());
+    }
+
+    /// Waits on a thread of its own.
+    public CompletableFuture<Exit> onExit() {
+        return CompletableFuture.supplyAsync(
+                this::waitFor, Thread.ofPlatform().daemon().name("cyclescope-wait-" + pid)::start);
+    }
+
+    /// Waits for the end first.
+    public Usage usage() {
+        Spawn.Ended end = end();
+        return new Usage(end.userNanos(), end.systemNanos(), end.contextSwitches());
+    }
+
+    private synchronized Spawn.Ended end() {
+        Spawn.Ended end = ended;
+        if (end == null) {
+            end = Spawn.waitFor(pid);
+            ended = end;
+        }
+        return end;
     }
 }

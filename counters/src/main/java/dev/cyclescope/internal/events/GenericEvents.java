@@ -8,10 +8,19 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /// The names that perf gives to the kernel's generic hardware, cache and software events.
 final class GenericEvents {
-    record Code(int type, long config) {}
+    record Code(int type, long config) {
+        /// Whether it is `cpu-clock` or `task-clock`, which count nanoseconds.
+        boolean isClock() {
+            return type == EventAttr.TYPE_SOFTWARE && config <= 1;
+        }
+    }
+
+    private static final Pattern RAW_CODE = Pattern.compile("r(?:0x)?([0-9a-f]{1,16})");
 
     // In each list, an entry's position is its number in the kernel's ABI, and its first spelling is the usual one.
     private static final List<String> HARDWARE = List.of(
@@ -34,7 +43,10 @@ final class GenericEvents {
             "minor-faults",
             "major-faults",
             "alignment-faults",
-            "emulation-faults");
+            "emulation-faults",
+            "dummy",
+            "bpf-output",
+            "cgroup-switches");
     private static final List<String> CACHES =
             List.of("L1-dcache|l1-d|l1d", "L1-icache|l1-i|l1i", "LLC", "dTLB|d-tlb", "iTLB|i-tlb", "branch", "node");
     private static final List<String> ACCESSES = List.of("loads", "stores", "prefetches");
@@ -72,8 +84,13 @@ final class GenericEvents {
         }
     }
 
-    static Optional<Code> find(String lowerCaseName) {
-        return Optional.ofNullable(CODES.get(lowerCaseName));
+    /// Also reads a raw code such as `r01d1`.
+    static Optional<Code> find(String name) {
+        String lowerCase = name.toLowerCase(Locale.ROOT);
+        Matcher raw = RAW_CODE.matcher(lowerCase);
+        return raw.matches()
+                ? Optional.of(new Code(EventAttr.TYPE_RAW, Long.parseUnsignedLong(raw.group(1), 16)))
+                : Optional.ofNullable(CODES.get(lowerCase));
     }
 
     static List<String> names() {

@@ -3,67 +3,86 @@ package dev.cyclescope.internal.events;
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.events.Event;
 import dev.cyclescope.internal.linux.CpuList;
-import dev.cyclescope.internal.linux.Pmu;
+import dev.cyclescope.internal.records.EventAttr;
 import java.util.List;
-import java.util.Optional;
+import java.util.Locale;
 
-/// Encodes terms such as `event=0xd1,umask=1` by a PMU's `format` files.
+/// Encodes terms such as `event=0xd1,umask=1` for one PMU.
 final class PmuTerms {
     private static final List<String> WORDS = List.of("config", "config1", "config2");
+    private static final int PMU_TYPE_SHIFT = 32;
 
-    private final Pmu pmu;
+    private final PmuFormat pmu;
     private final long[] words = new long[WORDS.size()];
+    private int type;
+    private double scale = 1;
+    private String unit = "";
 
-    PmuTerms(Pmu pmu) {
+    PmuTerms(PmuFormat pmu) {
         this.pmu = pmu;
+        this.type = pmu.type();
     }
 
-    /// The terms that an alias in the PMU's `events` directory stands for.
-    static Optional<String> alias(Pmu pmu, String name) {
-        return aliases(pmu).stream()
-                .filter(name::equalsIgnoreCase)
-                .findFirst()
-                .flatMap(file -> pmu.text("events/" + file));
+    /// Makes it one of the kernel's generic events, or a raw code.
+    PmuTerms generic(GenericEvents.Code code, boolean hybrid) {
+        words[0] = code.config();
+        if (code.type() != EventAttr.TYPE_RAW) {
+            type = code.type();
+            // Without its PMU's type in the upper half, a generic event counts on the performance cores alone.
+            words[0] |= hybrid && pmu.core() ? (long) pmu.type() << PMU_TYPE_SHIFT : 0;
+        }
+        return code.isClock() ? scaled(1e-6, "msec") : this;
     }
 
-    static List<String> aliases(Pmu pmu) {
-        return pmu.list("events").stream().filter(file -> !file.contains(".")).toList();
+    PmuTerms alias(String alias) {
+        return apply(pmu.eventFile(alias).orElse(""))
+                .scaled(
+                        Double.parseDouble(pmu.eventFile(alias + ".scale").orElse("1")),
+                        pmu.eventFile(alias + ".unit").orElse(""));
+    }
+
+    PmuTerms scaled(double scale, String unit) {
+        this.scale = scale;
+        this.unit = unit;
+        return this;
     }
 
     PmuTerms apply(String terms) {
         for (String term : terms.split(",", -1)) {
-            String[] parts = term.strip().split("\\s*=\\s*", 2);
-            Optional<String> alias = parts.length == 1 ? alias(pmu, parts[0]) : Optional.empty();
-            if (alias.isPresent()) {
-                apply(alias.get());
-            } else {
-                place(parts[0], parts.length == 1 ? 1 : number(parts[0], parts[1]));
+            String[] parts = term.split("=", 2);
+            String name = parts[0].strip().toLowerCase(Locale.ROOT);
+            // In an alias, '?' marks a term that is left for the user to give.
+            if (!term.isBlank() && !term.endsWith("=?")) {
+                place(name, parts.length == 1 ? 1 : EventSyntax.number("the term '" + name + "'", parts[1].strip()));
             }
         }
         return this;
     }
 
-    private static long number(String term, String text) {
-        try {
-            return text.startsWith("0x") ? Long.parseUnsignedLong(text.substring(2), 16) : Long.parseUnsignedLong(text);
-        } catch (NumberFormatException _) {
-            throw new CyclescopeException(
-                    "the term '" + term + "' needs a number such as 12 or 0xc, not '" + text + "'");
-        }
+    boolean knows(String term) {
+        return WORDS.contains(term) || pmu.bits(term).isPresent();
     }
 
     /// A format such as `config:0-7,32-35` takes the value's bits in order, lowest first.
     private void place(String term, long value) {
-        if (!WORDS.contains(term) && !pmu.list("format").contains(term)) {
-            throw new CyclescopeException("the PMU '" + pmu.name() + "' has no event or term '" + term
-                    + "'; its terms are " + String.join(", ", pmu.list("format")));
+        if (!WORDS.contains(term) && type != pmu.type()) {
+            throw new CyclescopeException(
+                    "a generic event takes no term '" + term + "'; name the processor's own event");
         }
-        String[] format = pmu.text("format/" + term).orElse(term + ":0-63").split(":", 2);
+        if (!knows(term)) {
+            if (term.equals("any") && pmu.core()) {
+                throw new CyclescopeException("this processor cannot count for both SMT siblings at once (AnyThread);"
+                        + " count each and see them side by side with: cyclescope stat -a --per-core");
+            }
+            throw new CyclescopeException("the PMU '" + pmu.name() + "' has no term '" + term + "'"
+                    + (pmu.terms().isEmpty() ? "" : "; its terms are " + String.join(", ", pmu.terms())));
+        }
+        String[] format = pmu.bits(term).orElse(term + ":0-63").split(":", 2);
         int word = WORDS.indexOf(format[0]);
         if (word < 0) {
             throw new CyclescopeException("the term '" + term + "' sets " + format[0] + ", which is not supported");
         }
-        long mask = CpuList.parse(format[1]).toLongArray()[0];
+        long mask = mask(format[1]);
         long placed = Long.expand(value, mask);
         if (Long.compress(placed, mask) != value) {
             throw new CyclescopeException("0x" + Long.toHexString(value) + " does not fit in the " + Long.bitCount(mask)
@@ -72,7 +91,23 @@ final class PmuTerms {
         words[word] = (words[word] & ~mask) | placed;
     }
 
-    Event.Encoding encoding(boolean core) {
-        return new Event.Encoding(pmu.name(), core, pmu.type(), words[0], words[1], words[2]);
+    static long mask(String bits) {
+        return CpuList.parse(bits).toLongArray()[0];
+    }
+
+    PmuFormat pmu() {
+        return pmu;
+    }
+
+    double scale() {
+        return scale;
+    }
+
+    String unit() {
+        return unit;
+    }
+
+    Event.Encoding encoding() {
+        return new Event.Encoding(pmu.name(), pmu.core(), type, words[0], words[1], words[2]);
     }
 }

@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /// Finds the names that a misspelt one was probably meant to be.
@@ -12,7 +13,13 @@ final class Spelling {
 
     private Spelling() {}
 
-    static List<String> nearest(String typed, Collection<String> names) {
+    /// A question such as "did you mean cycles?", if any name is near enough.
+    static Optional<String> suggestion(String typed, Collection<String> names) {
+        List<String> near = nearest(typed, names);
+        return near.isEmpty() ? Optional.empty() : Optional.of("did you mean " + String.join(" or ", near) + "?");
+    }
+
+    private static List<String> nearest(String typed, Collection<String> names) {
         int allowed = Math.clamp(typed.length() / 4, 1, 4);
         Map<String, Integer> distances = new TreeMap<>();
         for (String name : names) {

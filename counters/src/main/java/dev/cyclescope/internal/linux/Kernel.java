@@ -21,6 +21,7 @@ public interface Kernel {
     int NO_GROUP = -1;
 
     long IOC_ENABLE = 0x2400;
+    long IOC_DISABLE = 0x2401;
     long IOC_SET_OUTPUT = 0x2405;
     long IOC_ID = 0x80082407L;
 

@@ -41,6 +41,14 @@ public final class PerfEvent implements AutoCloseable {
         kernel.ioctl(fd, Kernel.IOC_ENABLE, 0);
     }
 
+    public void disable() {
+        kernel.ioctl(fd, Kernel.IOC_DISABLE, 0);
+    }
+
+    public int fd() {
+        return fd;
+    }
+
     /// Sends this event's records to the ring of another.
     public void writeTo(PerfEvent ringOwner) {
         kernel.ioctl(fd, Kernel.IOC_SET_OUTPUT, ringOwner.fd);

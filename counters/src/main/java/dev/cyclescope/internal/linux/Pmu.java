@@ -1,6 +1,7 @@
 package dev.cyclescope.internal.linux;
 
 import java.nio.file.Files;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -24,8 +25,13 @@ public record Pmu(Kernel kernel, String name, int type) {
                 .toList();
     }
 
-    private static Optional<Pmu> named(Kernel kernel, String name) {
+    public static Optional<Pmu> named(Kernel kernel, String name) {
         return kernel.text(DEVICES + name + "/type").map(type -> new Pmu(kernel, name, Integer.parseInt(type)));
+    }
+
+    /// The CPUs of its core type, or the one CPU that stands for each of its boxes; empty if it works on any.
+    public Optional<BitSet> cpus() {
+        return text("cpus").or(() -> text("cpumask")).map(CpuList::parse);
     }
 
     /// The content of one of its files, such as `format/umask`.

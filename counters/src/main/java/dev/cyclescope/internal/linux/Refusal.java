@@ -17,6 +17,7 @@ public record Refusal(Kind kind, String cause, String fix) {
         BUSY,
         LOCKED_MEMORY,
         OPEN_FILES,
+        TRACEFS,
         OTHER
     }
 
@@ -41,6 +42,13 @@ public record Refusal(Kind kind, String cause, String fix) {
                 Kind.LOCKED_MEMORY,
                 "this user's locked memory for perf events is used up",
                 "raise ulimit -l or kernel.perf_event_mlock_kb");
+    }
+
+    public static Refusal ofTracefs() {
+        return new Refusal(
+                Kind.TRACEFS,
+                "this user cannot read the tracepoints in /sys/kernel/tracing",
+                "run as root, or let a group read them with: sudo mount -o remount,gid=$(id -g),mode=750 /sys/kernel/tracing");
     }
 
     /// Explains a group whose events open one by one but do not get on the hardware together.

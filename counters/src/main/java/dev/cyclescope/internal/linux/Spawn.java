@@ -9,13 +9,14 @@ import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
 
-/// `posix_spawn` and its companions. `ProcessBuilder` would close the descriptors that this process inherited, which
-/// launchers such as mpirun pass on, and would run a helper program in between.
+/// `posix_spawn` and its companions. `ProcessBuilder` would close the descriptors that this process inherited,
+/// which launchers such as mpirun pass on, and would run a helper program in between.
 public final class Spawn {
     /// More than any C library needs for its opaque spawn structures and signal sets.
     private static final int OPAQUE_BYTES = 1024;
 
     private static final int POSIX_SPAWN_SETSIGMASK = 8;
+    private static final int TIMEVAL_BYTES = 16;
     private static final int PR_SET_PDEATHSIG = 1;
 
     private Spawn() {}
@@ -60,13 +61,21 @@ public final class Spawn {
         return arena.allocate(OPAQUE_BYTES, Long.BYTES).address();
     }
 
-    /// Waits for a child to end, and returns its wait status.
-    public static int waitFor(int pid) {
+    /// A child's wait status, and what it used.
+    public record Ended(int status, long userNanos, long systemNanos, long contextSwitches) {}
+
+    public static Ended waitFor(int pid) {
         try (var arena = Arena.ofConfined()) {
             MemorySegment status = arena.allocate(JAVA_INT);
-            Syscall.WAIT4.call(pid, status.address(), 0);
-            return status.get(JAVA_INT, 0);
+            long usage = opaque(arena);
+            Syscall.WAIT4.call(pid, status.address(), 0, usage, 0, 0);
+            return new Ended(
+                    status.get(JAVA_INT, 0), nanos(usage), nanos(usage + TIMEVAL_BYTES), ThreadUsage.switchesIn(usage));
         }
+    }
+
+    private static long nanos(long timeval) {
+        return Memory.getLong(timeval) * 1_000_000_000 + Memory.getLong(timeval + Long.BYTES) * 1_000;
     }
 
     public static void signal(int pid, int signal) {

@@ -14,6 +14,10 @@ public final class ThreadUsage {
     /// Uses [#BYTES] of the caller's memory at `scratch`.
     public static long contextSwitches(long scratch) {
         Syscall.GETRUSAGE.call(RUSAGE_THREAD, scratch, 0);
-        return Memory.getLong(scratch + VOLUNTARY_SWITCHES) + Memory.getLong(scratch + INVOLUNTARY_SWITCHES);
+        return switchesIn(scratch);
+    }
+
+    static long switchesIn(long rusage) {
+        return Memory.getLong(rusage + VOLUNTARY_SWITCHES) + Memory.getLong(rusage + INVOLUNTARY_SWITCHES);
     }
 }

@@ -52,6 +52,20 @@ public final class Tracefs implements AutoCloseable {
         }
     }
 
+    public List<String> systems() {
+        return folders(events);
+    }
+
+    public List<String> names(String system) {
+        return folders(events + system);
+    }
+
+    private List<String> folders(String parent) {
+        return kernel.list(parent).stream()
+                .filter(name -> Files.isDirectory(kernel.path(parent + "/" + name)))
+                .toList();
+    }
+
     /// The `config` of a tracepoint such as `irq`, `softirq_entry`.
     public OptionalLong id(String system, String name) {
         return kernel.number(events + system + "/" + name + "/id");
