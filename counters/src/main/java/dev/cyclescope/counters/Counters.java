@@ -142,11 +142,7 @@ public final class Counters implements AutoCloseable {
 
     /// What an empty region takes, and so what is subtracted from each result.
     public Reading overhead() {
-        var counts = new LinkedHashMap<String, Count>();
-        for (int event = 0; event < set.size(); event++) {
-            counts.put(set.names().get(event), new Count.Counted(baseline.count(event)));
-        }
-        return new Reading(Math.round((double) baseline.ticks() * nanosPerTick), counts);
+        return baseline.toReading(set.names(), nanosPerTick);
     }
 
     /// The events' names, as they were typed.

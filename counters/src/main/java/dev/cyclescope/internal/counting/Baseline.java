@@ -1,7 +1,11 @@
 package dev.cyclescope.internal.counting;
 
 import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.counters.Count;
+import dev.cyclescope.counters.Reading;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
 
 /// What an empty region takes: the median of many, for the time and for each event.
 public final class Baseline {
@@ -51,6 +55,15 @@ public final class Baseline {
 
     public long count(int event) {
         return counts[event];
+    }
+
+    /// The same figures for users, with the events' `names`.
+    public Reading toReading(List<String> names, double nanosPerTick) {
+        var named = new LinkedHashMap<String, Count>();
+        for (int event = 0; event < counts.length; event++) {
+            named.put(names.get(event), new Count.Counted(counts[event]));
+        }
+        return new Reading(Math.round((double) ticks * nanosPerTick), named);
     }
 
     public long netTicks(long gross) {

@@ -5,6 +5,7 @@ import dev.cyclescope.internal.cpu.Clock;
 import dev.cyclescope.internal.cpu.Stamp;
 import dev.cyclescope.internal.cpu.StampShape;
 import dev.cyclescope.internal.cpu.StampedCall;
+import dev.cyclescope.internal.cpu.StampedWork;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -91,9 +92,24 @@ public final class Region {
         return new StampedCall(set.kernel(), opening, function, closing);
     }
 
-    public void around(StampedCall call) {
+    /// Opens a region at the instant that the last one closed, without reading anything.
+    public void openAtClose() {
+        state = State.OPEN;
+        opening.copy(closing);
+        if (software != null) {
+            System.arraycopy(softwareAfter, 0, softwareBefore, 0, softwareBefore.length);
+        }
+        if (hardware != null) {
+            readBefore = readAfter;
+            if (readBefore) {
+                before.copy(after);
+            }
+        }
+    }
+
+    public void around(StampedWork work) {
         beforeOpening();
-        call.call();
+        work.call();
         afterClosing();
     }
 

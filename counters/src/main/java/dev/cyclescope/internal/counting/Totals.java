@@ -14,6 +14,13 @@ final class Totals {
         counts = new long[events];
     }
 
+    void copy(Totals other) {
+        System.arraycopy(other.counts, 0, counts, 0, counts.length);
+        enabledNanos = other.enabledNanos;
+        runningNanos = other.runningNanos;
+        timely = other.timely;
+    }
+
     void clear() {
         Arrays.fill(counts, 0);
         enabledNanos = 0;

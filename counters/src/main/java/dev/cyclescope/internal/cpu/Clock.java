@@ -1,6 +1,7 @@
 package dev.cyclescope.internal.cpu;
 
 import dev.cyclescope.internal.linux.Kernel;
+import java.util.BitSet;
 
 /// The clock that stamps read: the TSC or arm64's virtual counter, whose rate is measured against `System.nanoTime`.
 public final class Clock {
@@ -37,6 +38,39 @@ public final class Clock {
     public static synchronized long ticks() {
         STAMP.take();
         return STAMP.ticks();
+    }
+
+    /// The least amount by which two readings differ. Some processors raise the TSC by tens of ticks at a time.
+    public static synchronized long stepTicks() {
+        var seen = new BitSet();
+        for (int i = 0; i < 4000; i++) {
+            long before = ticks();
+            for (int wait = i % 23; wait > 0; wait--) {
+                Thread.onSpinWait();
+            }
+            seen.set(Math.clamp(ticks() - before, 0, 1 << 16));
+        }
+        return step(seen);
+    }
+
+    /// The usual distance between the differences `seen`. A step that is not a whole number of ticks shows as pairs.
+    static long step(BitSet seen) {
+        int[] distances = new int[1 << 10];
+        for (int start = seen.nextSetBit(0), next; start >= 0; start = next) {
+            int end = seen.nextClearBit(start);
+            if (end - start > 3) {
+                return 1;
+            }
+            next = seen.nextSetBit(end);
+            if (next >= 0 && next - start < distances.length) {
+                distances[next - start]++;
+            }
+        }
+        int usual = 1;
+        for (int distance = 2; distance < distances.length; distance++) {
+            usual = distances[distance] > distances[usual] ? distance : usual;
+        }
+        return usual;
     }
 
     /// Measured from the first use of this class until now, so a later answer is a more precise one.

@@ -48,6 +48,7 @@ public final class Stamp {
     // Keeps the block allocated.
     private final MemorySegment memory;
     private final long block;
+    private final int counters;
 
     /// The pages and the watched words must stay mapped for as long as the stamp is taken.
     public Stamp(Kernel kernel, StampShape shape, StampShape.Edge edge, long[] pages, long[] watched) {
@@ -56,6 +57,7 @@ public final class Stamp {
                 : new Arm64StampCode(shape).generate(edge);
         memory = Arena.ofAuto().allocate(slotOffset(pages.length), SLOT_BYTES);
         block = memory.address();
+        counters = pages.length;
         memory.set(JAVA_LONG, 0, kernel.loadCode(code));
         memory.set(JAVA_LONG, SUM, -1);
         memory.set(JAVA_INT, CPU, UNKNOWN_CPU);
@@ -78,6 +80,19 @@ public final class Stamp {
 
     public void take() {
         Routine.callBrief(block);
+    }
+
+    /// Becomes a copy of a stamp of the same pages and words, as if taken at the same instant.
+    public void copy(Stamp other) {
+        if (sum() != other.sum()) {
+            MemorySegment.copy(other.memory, SUM, memory, SUM, memory.byteSize() - SUM);
+            return;
+        }
+        Memory.putLong(block + TICKS, other.ticks());
+        Memory.putLong(block + CPU, other.cpu());
+        for (int slot = 0; slot < counters; slot++) {
+            Memory.putLong(page(slot) + RAW, Memory.getLong(other.page(slot) + RAW));
+        }
     }
 
     long address() {

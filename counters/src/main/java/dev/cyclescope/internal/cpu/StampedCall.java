@@ -8,7 +8,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /// Calls a C function `void f(void)` between two stamps, with no Java in between, so that its counts are exact.
-public final class StampedCall {
+public final class StampedCall implements StampedWork {
     /// Keeps the block allocated: code | opening stamp | function | closing stamp.
     private final MemorySegment memory;
 
@@ -53,6 +53,7 @@ public final class StampedCall {
         return code.toBytes();
     }
 
+    @Override
     public void call() {
         Routine.callLengthy(memory.address());
     }
