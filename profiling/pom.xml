@@ -17,6 +17,16 @@
       <artifactId>cyclescope-counters</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.agrona</groupId>
+      <artifactId>agrona</artifactId>
+      <version>2.6.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>1.6.0-1</version>
+    </dependency>
+    <dependency>
       <groupId>io.github.icedland.iced</groupId>
       <artifactId>iced-x86</artifactId>
     </dependency>

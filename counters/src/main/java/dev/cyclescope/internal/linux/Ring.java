@@ -4,6 +4,7 @@ import dev.cyclescope.internal.records.RecordCursor;
 import dev.cyclescope.internal.records.UserPage;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.util.List;
 
 /// The data ring of a perf event. It lives until that event is unmapped.
 public final class Ring {
@@ -49,6 +50,13 @@ public final class Ring {
         // Our reads of the records must come before the kernel may reuse their space.
         VarHandle.releaseFence();
         Memory.putLong(page + UserPage.DATA_TAIL, position);
+    }
+
+    /// The bytes between two values of the head, in two pieces if they wrap.
+    public List<MemorySegment> between(long from, long to) {
+        long start = from & (dataBytes() - 1);
+        long first = Math.min(to - from, dataBytes() - start);
+        return List.of(data.asSlice(start, first), data.asSlice(0, to - from - first));
     }
 
     public RecordCursor cursor() {

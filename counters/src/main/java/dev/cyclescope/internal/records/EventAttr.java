@@ -31,7 +31,9 @@ public final class EventAttr {
         READ_FORMAT(32),
         CONFIG1(56),
         CONFIG2(64),
-        BRANCH_SAMPLE_TYPE(72);
+        BRANCH_SAMPLE_TYPE(72),
+        SAMPLE_REGS_USER(80),
+        SAMPLE_REGS_INTR(96);
 
         private final int offset;
 
@@ -50,12 +52,22 @@ public final class EventAttr {
         EXCLUDE_KERNEL(5),
         EXCLUDE_HV(6),
         EXCLUDE_IDLE(7),
+        MMAP(8),
+        COMM(9),
+        FREQ(10),
         ENABLE_ON_EXEC(12),
+        TASK(13),
         WATERMARK(14),
+        MMAP_DATA(17),
         SAMPLE_ID_ALL(18),
         EXCLUDE_HOST(19),
         EXCLUDE_GUEST(20),
-        CONTEXT_SWITCH(26);
+        MMAP2(23),
+        COMM_EXEC(24),
+        USE_CLOCKID(25),
+        CONTEXT_SWITCH(26),
+        KSYMBOL(29),
+        BUILD_ID(34);
 
         private final long mask;
 
@@ -69,12 +81,24 @@ public final class EventAttr {
     private static final int FLAGS = 40;
     private static final int WAKEUP = 48;
     private static final int BREAKPOINT_TYPE = 52;
+    private static final int CLOCK_ID = 92;
     private static final long PRECISE_IP = 3L << 15;
 
     private final ByteBuffer bytes = ByteBuffer.allocate(BYTES).order(ByteOrder.LITTLE_ENDIAN);
 
     public EventAttr(int type, long config) {
         bytes.putInt(TYPE, type).putInt(SIZE, BYTES).putLong(Field.CONFIG.offset, config);
+    }
+
+    /// From a stored attribute of any version. Fields that it lacks are zero, and those newer than ours are dropped.
+    public static EventAttr of(byte[] stored) {
+        var attr = new EventAttr(0, 0);
+        attr.bytes.put(0, stored, 0, Math.min(stored.length, BYTES)).putInt(SIZE, BYTES);
+        return attr;
+    }
+
+    public EventAttr copy() {
+        return of(bytes.array());
     }
 
     public int type() {
@@ -108,6 +132,12 @@ public final class EventAttr {
     public EventAttr wakeupWatermark(int watermarkBytes) {
         bytes.putInt(WAKEUP, watermarkBytes);
         return set(Flag.WATERMARK, true);
+    }
+
+    /// Stamps records with a POSIX clock in place of the kernel's own.
+    public EventAttr clock(int clockId) {
+        bytes.putInt(CLOCK_ID, clockId);
+        return set(Flag.USE_CLOCKID, true);
     }
 
     public int preciseIp() {

@@ -1,0 +1,216 @@
+package dev.cyclescope.perfdata;
+
+import dev.cyclescope.internal.perfdata.Bytes;
+import dev.cyclescope.internal.perfdata.Order;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PrimitiveIterator;
+import java.util.function.Function;
+
+/// A recording in perf's file or pipe format, plain or compressed.
+///
+/// ```java
+/// try (var data = PerfData.open(Path.of("perf.data"))) {
+///     for (Records record = data.records(); record.next(); ) {
+///         if (record.isSample()) {
+///             count(record.tid(), record.sample().ip());
+///         }
+///     }
+/// }
+/// ```
+/// Records are read in place from a mapping, so the heap does not grow with the samples. A stream or a compressed
+/// file passes through a temporary file first. Any thread may use a recording, each with its own cursor.
+public final class PerfData implements AutoCloseable {
+    private final String name;
+    private final Arena arena;
+    private final Header header;
+    private final MemorySegment records;
+    private final Index index;
+
+    private PerfData(String name, MemorySegment file, Arena arena) {
+        this.name = name;
+        this.arena = arena;
+        var plainHeader = new Header(name, file);
+        MemorySegment plain = plainHeader.records;
+        var walked = new Index(name, plainHeader, plain);
+        if (walked.compressed) {
+            plainHeader = new Header(name, file);
+            plain = Spool.expand(name, plainHeader, arena);
+            walked = new Index(name, plainHeader, plain);
+        }
+        if (walked.compressed) {
+            throw new PerfDataException(name + " is damaged: its compressed records hold compressed records");
+        }
+        if (plainHeader.events.all().isEmpty()) {
+            throw new PerfDataException(name + " is cut short or damaged: it describes no event");
+        }
+        this.header = plainHeader;
+        this.records = plain;
+        this.index = walked;
+    }
+
+    /// @throws PerfDataException if the file cannot be read, is no recording, or is damaged other than by being cut
+    public static PerfData open(Path file) {
+        if (Files.isDirectory(file)) {
+            throw new PerfDataException("cannot read " + file + ": it is a folder");
+        }
+        return load(file.toString(), arena -> {
+            try (InputStream in = Files.newInputStream(file)) {
+                return Files.isRegularFile(file) ? Bytes.map(file, arena) : Spool.copy(file.toString(), in, arena);
+            } catch (IOException failure) {
+                throw new PerfDataException("cannot read " + file, failure);
+            }
+        });
+    }
+
+    /// Reads a stream, such as standard input, to its end.
+    ///
+    /// @param name what messages call it
+    public static PerfData read(String name, InputStream in) {
+        return load(name, arena -> Spool.copy(name, in, arena));
+    }
+
+    /// A recording that is already in memory.
+    public static PerfData of(String name, MemorySegment content) {
+        return load(name, _ -> content);
+    }
+
+    @SuppressWarnings("MustBeClosedChecker") // The recording owns the arena.
+    private static PerfData load(String name, Function<Arena, MemorySegment> content) {
+        Arena arena = Arena.ofShared();
+        try {
+            return new PerfData(name, content.apply(arena), arena);
+        } catch (RuntimeException failure) {
+            arena.close();
+            throw failure;
+        }
+    }
+
+    /// Whether a file begins as a recording does.
+    public static boolean isRecording(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] magic = Arrays.copyOf(in.readNBytes(Long.BYTES), Long.BYTES);
+            return Header.isMagic(new Bytes(MemorySegment.ofArray(magic)).i64());
+        } catch (IOException failure) {
+            throw new PerfDataException("cannot read " + file, failure);
+        }
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public List<RecordedEvent> events() {
+        return header.events.all();
+    }
+
+    /// Every whole record, as stored. This is the quickest order, but it is not that of time.
+    public Records records() {
+        return between(0, index.end);
+    }
+
+    /// The records as stored, in at most `most` consecutive parts of about equal size, for as many threads.
+    public List<Records> split(int most) {
+        int boundaries = index.boundaries.size();
+        int count = Math.min(most, boundaries);
+        var parts = new ArrayList<Records>();
+        for (long part = 0, from = 0; part < count; part++) {
+            long to = part == count - 1 ? index.end : index.boundaries.getLong((int) ((part + 1) * boundaries / count));
+            parts.add(between(from, to));
+            from = to;
+        }
+        return parts;
+    }
+
+    private Records between(long from, long to) {
+        return cursor(new Records.Route() {
+            private long position = END;
+
+            @Override
+            public long next(Records cursor) {
+                position = position == END ? from : Math.min(to, position + cursor.extent());
+                return position < to ? position : END;
+            }
+        });
+    }
+
+    /// Every whole record, by time. Those with equal times or with none keep their stored order.
+    public Records recordsByTime() {
+        return cursor(new TimeOrder(index));
+    }
+
+    /// The kernel's records other than samples, by time, without walking over the samples.
+    public Records sideBandByTime() {
+        PrimitiveIterator.OfInt order = Arrays.stream(Order.of(index.sideBand.times, index.sideBand.count))
+                .iterator();
+        return cursor(_ -> order.hasNext() ? index.sideBand.offsets[order.nextInt()] : Records.Route.END);
+    }
+
+    private Records cursor(Records.Route route) {
+        return new Records(name, records, header.events, route);
+    }
+
+    public long sampleCount() {
+        return index.samples;
+    }
+
+    public Losses losses() {
+        return index.losses;
+    }
+
+    /// How the recording falls short of its end, if it does. The records before that point are all there.
+    public Optional<String> cutShort() {
+        return header.cut.isEmpty() ? Optional.empty() : Optional.of(header.cut);
+    }
+
+    public Optional<AuxTraceInfo> auxTraceInfo() {
+        return Optional.ofNullable(index.auxTraceInfo);
+    }
+
+    /// The pieces of trace, as stored. In a recording that was cut, the last may be cut too.
+    public List<AuxBuffer> auxBuffers() {
+        return Collections.unmodifiableList(index.auxBuffers);
+    }
+
+    public Optional<TimeConversion> timeConversion() {
+        return Optional.ofNullable(index.timeConversion);
+    }
+
+    /// The build ids in the header, in hex, by the path of their file.
+    public Map<String, String> buildIds() {
+        return Collections.unmodifiableMap(header.buildIds);
+    }
+
+    public List<JitNames> jitNames() {
+        return Collections.unmodifiableList(header.jitNames);
+    }
+
+    public Optional<MemorySegment> feature(Feature feature) {
+        return Optional.ofNullable(header.features.get(feature.bit));
+    }
+
+    /// A feature that is one piece of text, such as `HOSTNAME`, `OS_RELEASE`, `ARCH` or `CPU_ID`.
+    public Optional<String> text(Feature feature) {
+        try {
+            return feature(feature).map(section -> new Bytes(section).sizedText());
+        } catch (IndexOutOfBoundsException _) {
+            return Optional.empty();
+        }
+    }
+
+    /// Unmaps the recording. Its cursors and segments can no longer be used.
+    @Override
+    public void close() {
+        arena.close();
+    }
+}
