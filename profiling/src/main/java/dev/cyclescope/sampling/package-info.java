@@ -1,0 +1,5 @@
+/// Live sampling, into perf.data files.
+@NullMarked
+package dev.cyclescope.sampling;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,63 @@
+package dev.cyclescope.symbols;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// The mappings of a process between two changes, with those of the kernel behind them. It never changes.
+public final class AddressSpace {
+    private final @Nullable Ranges<Mapping> own;
+    private final @Nullable Ranges<Mapping> kernel;
+    private final int generation;
+    private final long since;
+    private final long until;
+
+    AddressSpace(
+            @Nullable Ranges<Mapping> own, @Nullable Ranges<Mapping> kernel, int generation, long since, long until) {
+        this.own = own;
+        this.kernel = kernel;
+        this.generation = generation;
+        this.since = since;
+        this.until = until;
+    }
+
+    /// Spaces of one generation belong to one process and agree on every address that both have mapped, so what was
+    /// learnt about code in one may be kept for the others.
+    public int generation() {
+        return generation;
+    }
+
+    public long since() {
+        return since;
+    }
+
+    /// The time of the next change, or `Long.MAX_VALUE`.
+    public long until() {
+        return until;
+    }
+
+    public @Nullable Mapping mappingAt(long address) {
+        Ranges<Mapping> range = Ranges.find(own, address);
+        range = range != null ? range : Ranges.find(kernel, address);
+        return range == null ? null : mapping(range);
+    }
+
+    /// The process's own mappings, by address.
+    public List<Mapping> mappings() {
+        var mappings = new ArrayList<Mapping>();
+        Ranges.visit(own, 0, -1, range -> mappings.add(mapping(range)));
+        return mappings;
+    }
+
+    private static Mapping mapping(Ranges<Mapping> range) {
+        return range.value().part(range.start(), range.end());
+    }
+
+    /// @param time chooses among generated code that had the same address
+    public Location locate(long address, long time) {
+        Mapping mapping = mappingAt(address);
+        return mapping == null
+                ? new Location(null, null, since, until)
+                : mapping.image().locate(mapping, address, time);
+    }
+}
