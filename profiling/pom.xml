@@ -27,6 +27,11 @@
       <version>1.6.0-1</version>
     </dependency>
     <dependency>
+      <groupId>tools.profiler</groupId>
+      <artifactId>jfr-converter</artifactId>
+      <version>4.5</version>
+    </dependency>
+    <dependency>
       <groupId>io.github.icedland.iced</groupId>
       <artifactId>iced-x86</artifactId>
     </dependency>

@@ -1,6 +1,8 @@
 package dev.cyclescope.cli;
 
+import dev.cyclescope.cli.dump.DumpCommand;
 import dev.cyclescope.cli.output.Table;
+import dev.cyclescope.cli.report.ReportCommand;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -9,12 +11,14 @@ import java.util.function.Supplier;
 /// The commands, in the order that the overview lists them.
 @SuppressWarnings("ImmutableEnumChecker")
 enum Subcommand {
-// Iteration by iteration.
+    // Iteration by iteration.
 
-// Whole processes and machines.
+    // Whole processes and machines.
 
-// Recordings.
-;
+    // Recordings.
+    REPORT("Show where the time, the branches and the slow loads of a recording went.", () -> new ReportCommand()),
+    DUMP("Print the content of a recording in time order.", () -> new DumpCommand()),
+    ;
 
     private final String summary;
     private final Supplier<Action> action;

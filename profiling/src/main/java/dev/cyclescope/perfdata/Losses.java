@@ -1,5 +1,8 @@
 package dev.cyclescope.perfdata;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /// What the kernel says that a recording lacks.
 ///
 /// @param lostRecords the sum of the `LOST` records: records of any kind that found the ring full
@@ -11,6 +14,20 @@ public record Losses(long lostRecords, long lostSamples, long throttles) {
     /// The least number that were lost, since both sums can count the same losses.
     public long lost() {
         return Math.max(lostRecords, lostSamples);
+    }
+
+    /// A sentence for each kind that happened, with its cure.
+    public List<String> describe() {
+        var sentences = new ArrayList<String>();
+        if (lost() != 0) {
+            sentences.add(
+                    lost() + " samples or other records were lost; sample less often, or enlarge the rings with -m");
+        }
+        if (throttles != 0) {
+            sentences.add("the kernel throttled sampling " + throttles
+                    + " times, so some stretches have no samples; sample less often");
+        }
+        return sentences;
     }
 
     public Losses plus(Losses other) {

@@ -173,6 +173,14 @@ public final class PerfData implements AutoCloseable {
         return header.cut.isEmpty() ? Optional.empty() : Optional.of(header.cut);
     }
 
+    /// What every result from this recording should mention: that it was cut, lost samples or was throttled.
+    public List<String> warnings() {
+        var warnings = new ArrayList<String>();
+        cutShort().ifPresent(how -> warnings.add(name + " was cut short: " + how));
+        losses().describe().forEach(loss -> warnings.add(name + ": " + loss));
+        return warnings;
+    }
+
     public Optional<AuxTraceInfo> auxTraceInfo() {
         return Optional.ofNullable(index.auxTraceInfo);
     }

@@ -82,6 +82,11 @@ public final class RecordedEvent {
         return attr.preciseIp();
     }
 
+    /// Whether new threads got counters of their own, under the same id.
+    public boolean isInherited() {
+        return attr.has(EventAttr.Flag.INHERIT);
+    }
+
     public boolean excludesKernel() {
         return attr.has(EventAttr.Flag.EXCLUDE_KERNEL);
     }

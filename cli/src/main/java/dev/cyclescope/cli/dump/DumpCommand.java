@@ -1,0 +1,77 @@
+package dev.cyclescope.cli.dump;
+
+import dev.cyclescope.cli.Action;
+import dev.cyclescope.cli.UsageException;
+import dev.cyclescope.cli.output.Terminal;
+import dev.cyclescope.cli.report.Inputs;
+import dev.cyclescope.cli.report.ReportCommand;
+import dev.cyclescope.perfdata.PerfData;
+import dev.cyclescope.profile.SampleFilter;
+import dev.cyclescope.symbols.Symbols;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/// `cyclescope dump`.
+@Command(footer = {"%nExamples:", "  cyclescope dump perf.data --fields tid,ip", "  cyclescope dump --show records"})
+public final class DumpCommand implements Action {
+    /// What gets a line.
+    enum Show {
+        SAMPLES,
+        RECORDS
+    }
+
+    @Option(names = "--show", paramLabel = "WHAT", description = "samples (the default), or records of every type.")
+    private @Nullable Show show;
+
+    @Option(
+            names = {"-F", "--fields"},
+            paramLabel = "LIST",
+            description = {
+                "The columns, from: comm, pid, tid, cpu, time, event, type, size, period, ip, sym, dso, addr, phys_addr, "
+                        + "weight, data_src, level, callchain, stack, brstack, read, raw, details."
+            })
+    private @Nullable String fields;
+
+    @Mixin
+    private Inputs inputs = new Inputs();
+
+    @Override
+    public int run(Terminal terminal) {
+        if (inputs.files().size() > 1) {
+            throw new UsageException("dump reads one recording at a time");
+        }
+        try (PerfData data = Inputs.open(inputs.files().getFirst())) {
+            printRecords(data, terminal);
+        }
+        return 0;
+    }
+
+    private void printRecords(PerfData data, Terminal terminal) {
+        boolean samplesOnly = show != Show.RECORDS;
+        List<RecordField> columns = fields != null
+                ? RecordField.parse(fields)
+                : samplesOnly ? RecordField.forSamplesOf(data) : RecordField.parse("time,cpu,tid,type,details");
+        SampleFilter filter = inputs.filter();
+        filter.checkAgainst(data);
+        boolean named = !filter.comms().isEmpty() || columns.stream().anyMatch(RecordField::needsSymbols);
+        Symbols symbols = named ? Symbols.of(data, inputs.symbols()) : new Symbols(inputs.symbols());
+        new RecordPrinter(columns, filter, samplesOnly, symbols, new Lines(terminal.out())).print(data.recordsByTime());
+        terminal.finish();
+        ReportCommand.printWarnings(
+                Stream.concat(data.warnings().stream(), symbols.warnings().stream())
+                        .toList(),
+                terminal);
+    }
+
+    @Override
+    public List<List<String>> rehearsals(Path scratch) {
+        String recording = scratch.resolve("perf.data").toString();
+        return List.of(
+                List.of(recording), List.of(recording, "--fields", "tid,ip"), List.of(recording, "--show", "records"));
+    }
+}

@@ -1,0 +1,30 @@
+package dev.cyclescope.internal.perfdata;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+
+/// Work on the parts of a recording, a thread for each.
+public final class Parallel {
+    private Parallel() {}
+
+    /// The caller takes the first part. All have ended when this returns or throws, so the recording may be closed.
+    public static <T, R> List<R> map(List<T> parts, Function<T, R> work) {
+        var tasks = new ArrayList<CompletableFuture<R>>();
+        for (T part : parts.subList(1, parts.size())) {
+            tasks.add(CompletableFuture.supplyAsync(() -> work.apply(part), task -> new Thread(task).start()));
+        }
+        tasks.addFirst(CompletableFuture.supplyAsync(() -> work.apply(parts.getFirst()), Runnable::run));
+        try {
+            CompletableFuture.allOf(tasks.toArray(CompletableFuture<?>[]::new)).join();
+        } catch (CompletionException failure) {
+            if (failure.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw failure.getCause() instanceof RuntimeException cause ? cause : failure;
+        }
+        return tasks.stream().map(CompletableFuture::join).toList();
+    }
+}
