@@ -25,6 +25,7 @@ class LayersTest {
             "perfdata",
             "symbols",
             "profile",
+            "flow",
             "pt",
             "sampling",
             "doctor",
@@ -91,7 +92,7 @@ class LayersTest {
     void readingRecordingsNeedsNoLinux() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packagesOf(List.of("records", "perfdata", "symbols", "profile", "pt")))
+                .resideInAnyPackage(packagesOf(List.of("records", "perfdata", "symbols", "profile", "flow", "pt")))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(packagesOf(List.of("linux", "cpu")))
