@@ -25,7 +25,7 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <errorprone.options>-XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -XepExcludedPaths:.*/target/.*</errorprone.options>
+    <errorprone.options>-XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -Xep:EnumOrdinal:OFF -XepExcludedPaths:.*/target/.*</errorprone.options>
     <jmh.version>1.37</jmh.version>
   </properties>
 

@@ -20,6 +20,12 @@ choose_home() {
     mkdir -p "$home"
 }
 
+# Relative names, since the JVM cannot pass a path with a space on to the one that writes the cache.
+rehearse() (
+    cd "$lib" && "$jdk/bin/java" "${options[@]}" -XX:AOTCacheOutput="$1.aot" \
+        -cp "$lib/cyclescope.jar" dev.cyclescope.cli.Rehearsal "$work" "$1"
+)
+
 # Builds in a copy, so that the checkout may be read-only or in use by another Maven.
 build_launcher() (
     exec 9>"$home/lock" </dev/null
@@ -42,8 +48,7 @@ build_launcher() (
     {
         (cd "$work" && JAVA_HOME=$jdk mvn -B -q "${repository[@]}" -Plib -DskipTests -pl cli -am package) &&
             mv "$work/cli/target/lib" "$lib" &&
-            "$jdk/bin/java" "${options[@]}" -XX:AOTCacheOutput="$lib/cyclescope.aot" \
-                -cp "$lib/cyclescope.jar" dev.cyclescope.cli.Rehearsal "$work"
+            { rehearse measure & rehearse others && wait $!; }
     } >"$work/log" 2>&1 || {
         tail -n 40 "$work/log" >&2
         echo "cyclescope: the build failed" >&2

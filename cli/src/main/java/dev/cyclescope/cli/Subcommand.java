@@ -1,6 +1,7 @@
 package dev.cyclescope.cli;
 
 import dev.cyclescope.cli.dump.DumpCommand;
+import dev.cyclescope.cli.measure.MeasureCommand;
 import dev.cyclescope.cli.output.Table;
 import dev.cyclescope.cli.report.ReportCommand;
 import java.util.Arrays;
@@ -12,6 +13,7 @@ import java.util.function.Supplier;
 @SuppressWarnings("ImmutableEnumChecker")
 enum Subcommand {
     // Iteration by iteration.
+    MEASURE("Time code iteration by iteration, and say why each slow one was slow.", () -> new MeasureCommand()),
 
     // Whole processes and machines.
 

@@ -4,7 +4,7 @@ import dev.cyclescope.events.Event;
 import dev.cyclescope.events.Events;
 import dev.cyclescope.internal.counting.Baseline;
 import dev.cyclescope.internal.counting.CounterSet;
-import dev.cyclescope.internal.counting.Jit;
+import dev.cyclescope.internal.counting.JavaCall;
 import dev.cyclescope.internal.counting.Owner;
 import dev.cyclescope.internal.counting.Region;
 import dev.cyclescope.internal.cpu.Clock;
@@ -30,14 +30,24 @@ public final class Counters implements AutoCloseable {
     private final Owner owner = new Owner("Counters");
     private final CounterSet set;
     private final Region region;
-    private final Baseline baseline;
+    private final Baseline ofRegion;
+    private final Baseline ofCall;
     private final double nanosPerTick;
+    private boolean lastWasCall;
 
     Counters(Kernel kernel, Ordering ordering, List<Event> events) {
         set = CounterSet.open(kernel, events);
         try {
             region = new Region(set, ordering, Region.Watched.NOTHING);
-            baseline = calibrate();
+            Runnable empty = () -> {
+                start();
+                stop();
+            };
+            var shape = List.of(Counters.class, set.reader(), set.hybrid(), set.hasSoftware());
+            JavaCall nothing = JavaCall.warmUp(region, owner, shape, empty);
+            ofRegion = Baseline.of(region, empty);
+            ofCall = Baseline.of(region, () -> region.around(nothing));
+            region.forget();
             nanosPerTick = Clock.nanosPerTick();
         } catch (RuntimeException failure) {
             set.close();
@@ -56,38 +66,18 @@ public final class Counters implements AutoCloseable {
         return new Counters(Kernel.real(), ordering, Events.parse(events));
     }
 
-    private Baseline calibrate() {
-        // Three kinds of body keep the call in `around` from being specialised, and undone by the caller's kind.
-        List<Runnable> bodies = List.of(() -> {}, () -> {}, () -> {});
-        Jit.warmUp(List.of(Counters.class, set.reader(), set.hybrid(), set.hasSoftware()), call -> {
-            around(bodies.get(call % bodies.size()));
-            emptyRegion();
-        });
-        Baseline measured = Baseline.of(region, this::emptyRegion);
-        region.forget();
-        return measured;
-    }
-
-    private void emptyRegion() {
-        start();
-        stop();
-    }
-
-    private void around(Runnable body) {
-        start();
-        body.run();
-        stop();
-    }
-
-    /// Counts one run of `body`, the call of it included.
+    /// Counts one run of `body`. What it takes to call an empty one is subtracted.
     public Reading measure(Runnable body) {
-        around(body);
+        owner.check();
+        lastWasCall = true;
+        region.around(new JavaCall(region, owner, body));
         return reading();
     }
 
     /// Begins a region, or begins it anew.
     public void start() {
         owner.check();
+        lastWasCall = false;
         region.open();
     }
 
@@ -100,7 +90,7 @@ public final class Counters implements AutoCloseable {
     /// The length of the last region.
     public long nanos() {
         requireResult();
-        return Math.round((double) baseline.netTicks(region.ticks()) * nanosPerTick);
+        return Math.round((double) baseline().netTicks(region.ticks()) * nanosPerTick);
     }
 
     /// The last region's count of the event at this position in [#events]; an estimate if its [#coverage] is below 1.
@@ -109,7 +99,7 @@ public final class Counters implements AutoCloseable {
     public long count(int event) {
         requireResult();
         long gross = region.count(event);
-        return gross == Region.MISSING ? missing().value() : baseline.net(event, gross);
+        return gross == Region.MISSING ? missing().value() : baseline().net(event, gross);
     }
 
     /// The fraction of the last region for which the event was counted: 1 unless it was multiplexed.
@@ -131,6 +121,10 @@ public final class Counters implements AutoCloseable {
         return new Reading(nanos(), counts);
     }
 
+    private Baseline baseline() {
+        return lastWasCall ? ofCall : ofRegion;
+    }
+
     private Count missing() {
         return new Count.Missing(set.whyMissing());
     }
@@ -140,9 +134,9 @@ public final class Counters implements AutoCloseable {
         region.requireClosed();
     }
 
-    /// What an empty region takes, and so what is subtracted from each result.
+    /// What an empty region takes, and so what is subtracted from what [#start] and [#stop] count.
     public Reading overhead() {
-        return baseline.toReading(set.names(), nanosPerTick);
+        return ofRegion.toReading(set.names(), nanosPerTick);
     }
 
     /// The events' names, as they were typed.

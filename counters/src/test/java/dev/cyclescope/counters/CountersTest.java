@@ -108,6 +108,12 @@ class CountersTest {
     }
 
     @Test
+    void aBodyThatClosesItsCountersGetsAnExceptionAndNoCrash() {
+        var counters = Counters.open("page-faults");
+        assertThatThrownBy(() -> counters.measure(counters::close)).hasMessage("Counters is closed");
+    }
+
+    @Test
     void thereIsNoResultWithoutAWholeRegion() {
         try (var counters = Counters.open()) {
             assertThatThrownBy(counters::nanos).hasMessageContaining("no result");

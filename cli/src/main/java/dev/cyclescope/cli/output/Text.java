@@ -1,13 +1,10 @@
 package dev.cyclescope.cli.output;
 
-import java.math.BigDecimal;
-import java.math.RoundingMode;
+import dev.cyclescope.Units;
 import java.util.HexFormat;
 
 /// Words and numbers as they are shown to people.
 public final class Text {
-    private static final String[] TIME_UNITS = {"ns", "us", "ms", "s"};
-
     private Text() {}
 
     /// Spells out the characters that a terminal would obey: controls, and those that reorder text.
@@ -42,15 +39,11 @@ public final class Text {
 
     /// With commas between the thousands, in every locale.
     public static String count(long value) {
-        var digits = new StringBuilder(Long.toString(value));
-        for (int at = digits.length() - 3; at > (value < 0 ? 1 : 0); at -= 3) {
-            digits.insert(at, ',');
-        }
-        return digits.toString();
+        return Units.count(value);
     }
 
     public static String decimal(double value, int places) {
-        return BigDecimal.valueOf(value).setScale(places, RoundingMode.HALF_UP).toPlainString();
+        return Units.decimal(value, places);
     }
 
     /// A fraction as a percentage. Only none is shown as 0%, and only all as 100%.
@@ -63,12 +56,6 @@ public final class Text {
 
     /// To three significant digits, in the unit that suits it.
     public static String duration(double nanos) {
-        int unit = 0;
-        double value = nanos;
-        for (; Math.abs(value) >= 999.5 && unit < TIME_UNITS.length - 1; unit++) {
-            value /= 1000;
-        }
-        boolean whole = Math.abs(value) >= 99.95 || (unit == 0 && value == Math.rint(value));
-        return decimal(value, whole ? 0 : Math.abs(value) >= 9.995 || unit == 0 ? 1 : 2) + " " + TIME_UNITS[unit];
+        return Units.duration(nanos);
     }
 }

@@ -5,7 +5,6 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.IntConsumer;
 
 /// Waits for the JIT compiler, by watching its threads: the management beans take longer to load than this waits.
 public final class Jit {
@@ -14,23 +13,28 @@ public final class Jit {
 
     private static final int CALLS_PER_ROUND = 2_500;
     private static final int QUIET_ROUNDS = 3;
-    private static final long PATIENCE_NANOS = 2_000_000_000;
+    private static final long FIRST_PATIENCE_NANOS = 3_000_000_000L;
+    /// Later there is only what has been deoptimized to wait for, and the compilers may be busy with other code.
+    private static final long LATER_PATIENCE_NANOS = 100_000_000;
+
     private static final Set<Object> WARM = ConcurrentHashMap.newKeySet();
 
     private final Kernel kernel = Kernel.real();
     private final Set<String> otherThreads = new HashSet<>();
 
-    /// Runs `code`, which is given the number of the call, until it is compiled; once for each `key`.
-    public static void warmUp(Object key, IntConsumer code) {
-        if (WARM.contains(key)) {
-            return;
-        }
+    /// Runs the `parts` in turn until they are compiled. The `key` tells whether they have been before.
+    ///
+    /// Only a part's own `run` is sure to get fully optimised code: a small method that it calls is inlined, and
+    /// stays as it was for other callers. So whatever is timed afterwards must be entered through these objects.
+    public static void warmUp(Object key, Runnable... parts) {
         var jit = new Jit();
-        long patienceLeft = PATIENCE_NANOS;
+        long patienceLeft = WARM.add(key) ? FIRST_PATIENCE_NANOS : LATER_PATIENCE_NANOS;
         // Each tier counts its own calls, and only from when its code is ready.
         for (int calls = 0, quiet = 0; calls < HOT_CALLS || (quiet < QUIET_ROUNDS && patienceLeft > 0); ) {
             for (int end = calls + CALLS_PER_ROUND; calls < end; calls++) {
-                code.accept(calls);
+                for (Runnable part : parts) {
+                    part.run();
+                }
             }
             quiet++;
             for (long start = System.nanoTime(); patienceLeft > 0 && jit.isCompiling(); quiet = 0) {
@@ -40,7 +44,6 @@ public final class Jit {
                 start = now;
             }
         }
-        WARM.add(key);
     }
 
     /// Whether a compiler thread is running, or waiting for a CPU.

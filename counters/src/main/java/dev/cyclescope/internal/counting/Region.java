@@ -5,7 +5,6 @@ import dev.cyclescope.internal.cpu.Clock;
 import dev.cyclescope.internal.cpu.Stamp;
 import dev.cyclescope.internal.cpu.StampShape;
 import dev.cyclescope.internal.cpu.StampedCall;
-import dev.cyclescope.internal.cpu.StampedWork;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -107,9 +106,10 @@ public final class Region {
         }
     }
 
-    public void around(StampedWork work) {
+    /// Runs `work`, which must take this region's two stamps itself, so that nothing else comes between them.
+    public void around(Runnable work) {
         beforeOpening();
-        work.call();
+        work.run();
         afterClosing();
     }
 

@@ -78,6 +78,11 @@ public final class Stamp {
         return index != 0 && !(hybrid && index > COMMON_GENERAL_COUNTERS && index <= FIRST_FIXED_COUNTER);
     }
 
+    /// Whether stamps that watch any words note their CPU.
+    public static boolean tellsCpu(Kernel kernel) {
+        return kernel.arch() == Arch.X86_64 && Cpuid.hasRdtscp(kernel);
+    }
+
     public void take() {
         Routine.callBrief(block);
     }

@@ -8,7 +8,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /// Calls a C function `void f(void)` between two stamps, with no Java in between, so that its counts are exact.
-public final class StampedCall implements StampedWork {
+public final class StampedCall implements Runnable {
     /// Keeps the block allocated: code | opening stamp | function | closing stamp.
     private final MemorySegment memory;
 
@@ -54,7 +54,7 @@ public final class StampedCall implements StampedWork {
     }
 
     @Override
-    public void call() {
+    public void run() {
         Routine.callLengthy(memory.address());
     }
 }

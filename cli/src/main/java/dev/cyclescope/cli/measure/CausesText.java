@@ -1,0 +1,112 @@
+package dev.cyclescope.cli.measure;
+
+import dev.cyclescope.Units;
+import dev.cyclescope.cli.output.Table;
+import dev.cyclescope.cli.output.Text;
+import dev.cyclescope.measure.Cause;
+import dev.cyclescope.measure.CauseGroup;
+import dev.cyclescope.measure.SlowIteration;
+import dev.cyclescope.measure.Unexplained;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+
+/// Causes, for the terminal.
+final class CausesText {
+    private static final int WIDTH = 100;
+    private static final int MOST_NAMED = 3;
+
+    private CausesText() {}
+
+    /// @param noun what is counted
+    static String table(List<CauseGroup> groups, String noun) {
+        var table = new Table("lrrrl").indent(2).row("cause", noun, "of excess", "worst", "evidence in the worst");
+        for (CauseGroup group : groups) {
+            SlowIteration worst = group.worst();
+            table.row(
+                    group.cause().label(),
+                    Units.count(group.iterations()),
+                    Text.percent(group.share()),
+                    Units.duration((double) worst.nanos()),
+                    "#" + worst.iteration() + ": " + worst.evidence().get(group.cause()));
+            if (group.kinds().size() > 1) {
+                table.row("", "", "", "", "all: " + kinds(group.kinds()));
+            }
+        }
+        return table.toString();
+    }
+
+    private static String kinds(Map<String, Long> kinds) {
+        return kinds.entrySet().stream()
+                        .limit(MOST_NAMED)
+                        .map(kind -> Units.count(kind.getValue()) + " " + kind.getKey())
+                        .collect(Collectors.joining(", "))
+                + (kinds.size() > MOST_NAMED ? ", ..." : "");
+    }
+
+    static String unexplained(Unexplained unexplained) {
+        return wrapped(verdict(unexplained));
+    }
+
+    static String verdict(Unexplained unexplained) {
+        var text = new StringJoiner(" ");
+        text.add("Ruled out for the unexplained: " + labels(unexplained.ruledOut()) + ".");
+        if (!unexplained.differences().isEmpty()) {
+            text.add("Against a typical iteration: "
+                    + unexplained.differences().stream()
+                            .limit(MOST_NAMED)
+                            .map(event -> event.event() + " " + Units.count(event.typical()) + " -> "
+                                    + Units.count(event.unexplained()))
+                            .collect(Collectors.joining(", "))
+                    + ".");
+        }
+        unexplained
+                .idleShare()
+                .ifPresent(idle -> text.add("They are " + perMillion(unexplained.share())
+                        + " iterations in a million; an idle spin had " + perMillion(idle) + "."));
+        unexplained
+                .stealNanos()
+                .ifPresent(steal -> text.add(
+                        steal == 0
+                                ? "Steal time was under 10 ms."
+                                : "Steal time was " + Units.duration((double) steal) + "."));
+        if (unexplained.pointsToTheHost()) {
+            text.add("The likely cause is the host (a hypervisor, a sibling thread or firmware), not this code.");
+        } else if (unexplained.idleShare().isPresent()) {
+            text.add("So look at this code's use of caches and branches, and at what shares its core.");
+        }
+        return text.toString();
+    }
+
+    private static String perMillion(double share) {
+        return Units.count((long) Math.ceil(share * 1e6));
+    }
+
+    private static String labels(List<Cause> causes) {
+        return causes.isEmpty() ? "nothing" : causes.stream().map(Cause::label).collect(Collectors.joining(", "));
+    }
+
+    /// What was not watched, and the notes: a sentence each.
+    static List<String> limitSentences(Map<Cause, String> unwatched, List<String> notes) {
+        var byReason = new LinkedHashMap<String, List<Cause>>();
+        unwatched.forEach((cause, reason) ->
+                byReason.computeIfAbsent(reason, _ -> new ArrayList<>()).add(cause));
+        var sentences = new ArrayList<String>();
+        notes.forEach(note -> sentences.add(note + "."));
+        byReason.forEach((reason, causes) -> sentences.add("Not watched: " + labels(causes) + " (" + reason + ")."));
+        return sentences;
+    }
+
+    static String limits(Map<Cause, String> unwatched, List<String> notes) {
+        return limitSentences(unwatched, notes).stream()
+                .map(CausesText::wrapped)
+                .collect(Collectors.joining());
+    }
+
+    static String wrapped(String paragraph) {
+        return Text.safe(paragraph).replaceAll("(.{1," + WIDTH + "})(?: |$)", "$1\n");
+    }
+}

@@ -1,0 +1,131 @@
+package dev.cyclescope.cli.measure;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.Units;
+import dev.cyclescope.cli.Signals;
+import dev.cyclescope.cli.output.ReportFile;
+import dev.cyclescope.measure.Results;
+import dev.cyclescope.measure.Run;
+import dev.cyclescope.process.Child;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/// The main class of the workload's JVM.
+final class Worker {
+    /// How long a stopped workload may take to return before its results are written without it.
+    private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+    private final Path folder;
+    private final boolean json;
+    private final Job job;
+    private final AtomicBoolean writing = new AtomicBoolean();
+    private volatile @Nullable Run run;
+    private volatile boolean stopped;
+    private volatile boolean written;
+    private String phase = "in its set-up";
+
+    private Worker(Path folder, boolean json) throws IOException, ClassNotFoundException {
+        this.folder = folder;
+        this.json = json;
+        try (var in = new ObjectInputStream(Files.newInputStream(folder.resolve(WorkerJvm.JOB)))) {
+            job = (Job) in.readObject();
+        }
+    }
+
+    public static void main(String[] arguments) throws IOException, ClassNotFoundException {
+        Child.dieWithParent();
+        var worker = new Worker(Path.of(arguments[0]), Boolean.parseBoolean(arguments[1]));
+        Signals.onTermination(_ -> worker.stop());
+        worker.failingClearly(worker::work);
+        // The workload's threads may not be daemons.
+        System.exit(0);
+    }
+
+    private void failingClearly(AutoCloseable step) {
+        try {
+            step.close();
+        } catch (Throwable thrown) {
+            Throwable failure = thrown instanceof CyclescopeException ? thrown : new WorkloadFailure(phase, thrown);
+            ReportFile.write(
+                    folder.resolve(WorkerJvm.FAILURE),
+                    out -> out.write(String.valueOf(failure.getMessage()).getBytes(UTF_8)));
+        }
+    }
+
+    private void work() throws Exception {
+        Target.Loaded loaded = job.target().load();
+        try (var _ = loaded.teardown()) {
+            // Left open: the JVM is about to end, and the kernel takes long to close each tracepoint.
+            Run opened = Run.open(loaded.workload(), job.options());
+            run = opened;
+            if (stopped) {
+                opened.stop();
+            }
+            measure(opened);
+            phase = "in its tear-down";
+        }
+    }
+
+    private void measure(Run opened) {
+        phase = "while warming up";
+        if (job.warmup() == Job.DEFAULT) {
+            opened.warmUp();
+        } else {
+            opened.warmUp(job.warmup());
+        }
+        try {
+            write(job.iterations() == Job.DEFAULT ? opened.measure() : opened.measure((int) job.iterations()), opened);
+        } catch (RuntimeException | Error thrown) {
+            phase = "in iteration " + Units.count(opened.iterationsSoFar());
+            throw thrown;
+        }
+    }
+
+    private void write(Results results, Run from) {
+        if (writing.getAndSet(true)) {
+            return;
+        }
+        try {
+            if (results.iterations() > 0) {
+                var measured = new Measured(job.name(), from.warmupCalls(), stopped, results);
+                ReportFile.write(folder.resolve(WorkerJvm.RESULT), out -> {
+                    if (json) {
+                        MeasureJson.write(measured, out);
+                    } else {
+                        out.write(MeasureText.of(measured).getBytes(UTF_8));
+                    }
+                });
+                if (!job.csv().isEmpty()) {
+                    ReportFile.write(Job.expand(job.csv()), out -> MeasureCsv.write(results, out));
+                }
+            }
+        } finally {
+            written = true;
+        }
+    }
+
+    /// On a signal's thread.
+    private void stop() {
+        stopped = true;
+        Optional.ofNullable(run).ifPresent(Run::stop);
+        LockSupport.parkNanos(PATIENCE.toNanos());
+        Optional.ofNullable(run)
+                .ifPresent(stuck ->
+                        failingClearly(() -> stuck.resultsSoFar().ifPresent(results -> write(results, stuck))));
+        while (writing.get() && !written) {
+            LockSupport.parkNanos(PATIENCE.toNanos());
+        }
+        // Time for the tear-down, if the workload has returned.
+        LockSupport.parkNanos(PATIENCE.toNanos());
+        System.exit(0);
+    }
+}

@@ -1,0 +1,5 @@
+/// Recording iterations, and turning them into reports.
+@NullMarked
+package dev.cyclescope.internal.measure;
+
+import org.jspecify.annotations.NullMarked;
