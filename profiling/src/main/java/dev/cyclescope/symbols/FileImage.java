@@ -33,7 +33,7 @@ final class FileImage extends Image {
     }
 
     @Override
-    MemorySegment content() {
+    public MemorySegment content() {
         return content.get();
     }
 

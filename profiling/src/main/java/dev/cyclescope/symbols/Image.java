@@ -29,7 +29,8 @@ public abstract sealed class Image permits FileImage, KernelImage, JitImage {
         return name;
     }
 
-    MemorySegment content() {
+    /// The whole file; empty if there is none, or it is not the recorded build.
+    public MemorySegment content() {
         return MemorySegment.NULL;
     }
 
