@@ -142,7 +142,8 @@ public final class Measurement implements AutoCloseable {
         row.tag = tag;
         row.iteration = iterations++;
         if (chained) {
-            for (int column = 0; column < chainingCosts.length; column++) {
+            row.values[Row.TICKS] = Math.max(0, row.ticks() - chainingCosts[Row.TICKS]);
+            for (int column = 1; column < chainingCosts.length; column++) {
                 long gross = row.values[column];
                 row.values[column] = gross == Region.MISSING ? gross : Math.max(0, gross - chainingCosts[column]);
             }

@@ -29,7 +29,9 @@ final class HardwareGroups implements AutoCloseable {
     private final Kernel kernel;
     private final List<Pmu> pmus;
     private final Group[] groups;
+    private final int[] slots = new int[Stamp.MOST_COUNTERS];
     private long[] pages = {};
+    private long onlyLeaderIndex;
     private @Nullable String whySyscall;
 
     HardwareGroups(Kernel kernel) {
@@ -51,6 +53,9 @@ final class HardwareGroups implements AutoCloseable {
                 whySyscall = event.name() + " is a top-down event, whose counter holds fractions and not a count";
             }
             int pmu = pmus.stream().map(Pmu::name).toList().indexOf(encoding.pmu());
+            if (position != Group.PLACEHOLDER) {
+                slots[position] = groups[0].size();
+            }
             groups[Math.max(0, pmu)].add(event.name(), attr, position);
         }
     }
@@ -75,6 +80,8 @@ final class HardwareGroups implements AutoCloseable {
         if (whySyscall != null) {
             Arrays.stream(groups).forEach(Group::unmap);
             pages = new long[0];
+        } else if (!hybrid()) {
+            onlyLeaderIndex = pages[0] + UserPage.INDEX;
         }
     }
 
@@ -131,7 +138,18 @@ final class HardwareGroups implements AutoCloseable {
 
     /// Whether a stamp taken now would find a whole group to read.
     boolean readableNow() {
-        return whySyscall == null && readableGroup(null) != NONE;
+        // A group is on the hardware whole or not at all, so with one core type its leader tells.
+        return whySyscall == null
+                && (onlyLeaderIndex != 0 ? Memory.getInt(onlyLeaderIndex) != 0 : readableGroup(null) != NONE);
+    }
+
+    boolean wasOnlyGroupReadable(Stamp stamp) {
+        return onlyLeaderIndex != 0 && Memory.getInt(stamp.page(0) + UserPage.INDEX) != 0;
+    }
+
+    /// Where a stamp holds the event at this position in the set, if there is one core type.
+    int slotOf(int position) {
+        return slots[position];
     }
 
     boolean wasReadable(Stamp stamp) {

@@ -1,5 +1,7 @@
 package dev.cyclescope.internal.counting;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cyclescope.counters.Ordering;
 import dev.cyclescope.internal.cpu.Clock;
 import dev.cyclescope.internal.cpu.Stamp;
@@ -30,26 +32,30 @@ public final class Region {
         public static final Watched NOTHING = new Watched(new long[0], false);
     }
 
-    private enum State {
-        UNUSED,
-        OPEN,
-        CLOSED
-    }
+    // Not an enum, since storing a reference runs the garbage collector's barriers.
+    private static final int UNUSED = 0;
+    private static final int OPEN = 1;
+    private static final int CLOSED = 2;
 
     private final CounterSet set;
     private final @Nullable HardwareGroups hardware;
     private final @Nullable SoftwareEvents software;
     private final Stamp opening;
     private final Stamp closing;
+    // Between two fences nothing overlaps, so each load less in a chain saves its whole latency.
+    private final long openingAddress;
+    private final long closingAddress;
     private final Totals before;
     private final Totals after;
     private final long[] softwareBefore;
     private final long[] softwareAfter;
     private final double nanosPerTick = Clock.nanosPerTick();
-    private State state = State.UNUSED;
+    private int state = UNUSED;
     private boolean readBefore;
     private boolean readAfter;
     private boolean settled;
+    /// The usual case: one group counted throughout and the kernel changed nothing, so the raw values suffice.
+    private boolean steady;
     private double coverage = 1;
 
     public Region(CounterSet set, Ordering ordering, Watched watched) {
@@ -62,6 +68,8 @@ public final class Region {
                 new StampShape(fence(ordering), pages.length, words.length, watched.marksInterrupts(), set.hybrid());
         opening = new Stamp(set.kernel(), shape, StampShape.Edge.OPENING, pages, words);
         closing = new Stamp(set.kernel(), shape, StampShape.Edge.CLOSING, pages, words);
+        openingAddress = opening.address();
+        closingAddress = closing.address();
         before = new Totals(set.size());
         after = new Totals(set.size());
         softwareBefore = new long[set.size()];
@@ -78,11 +86,11 @@ public final class Region {
 
     public void open() {
         beforeOpening();
-        opening.take();
+        Stamp.take(openingAddress);
     }
 
     public void close() {
-        closing.take();
+        Stamp.take(closingAddress);
         afterClosing();
     }
 
@@ -93,7 +101,7 @@ public final class Region {
 
     /// Opens a region at the instant that the last one closed, without reading anything.
     public void openAtClose() {
-        state = State.OPEN;
+        state = OPEN;
         opening.copy(closing);
         if (software != null) {
             System.arraycopy(softwareAfter, 0, softwareBefore, 0, softwareBefore.length);
@@ -114,7 +122,7 @@ public final class Region {
     }
 
     private void beforeOpening() {
-        state = State.OPEN;
+        state = OPEN;
         if (software != null) {
             software.read(softwareBefore);
         }
@@ -127,15 +135,16 @@ public final class Region {
     }
 
     private void afterClosing() {
-        if (state != State.OPEN) {
-            state = State.UNUSED;
+        if (state != OPEN) {
+            state = UNUSED;
             throw new IllegalStateException("a region was ended that had not been started");
         }
-        state = State.CLOSED;
+        state = CLOSED;
         if (hardware != null) {
             settled = false;
             // With equal sums no page changed, so the group that was readable still is.
-            readAfter = (readBefore || opening.sum() != closing.sum()) && !hardware.wasReadable(closing);
+            readAfter = (readBefore || Stamp.sum(openingAddress) != Stamp.sum(closingAddress))
+                    && !hardware.wasReadable(closing);
             if (readAfter) {
                 hardware.read(after);
             }
@@ -146,11 +155,11 @@ public final class Region {
     }
 
     public void forget() {
-        state = State.UNUSED;
+        state = UNUSED;
     }
 
     public void requireClosed() {
-        if (state != State.CLOSED) {
+        if (state != CLOSED) {
             throw new IllegalStateException("there is no result until a region has been started and stopped");
         }
     }
@@ -178,6 +187,9 @@ public final class Region {
             return softwareAfter[event] - softwareBefore[event];
         }
         double covered = coverage();
+        if (steady) {
+            return closing.risenSince(opening, requireNonNull(hardware).slotOf(event));
+        }
         long counted = Math.max(0, after.counts[event] - before.counts[event]);
         return covered == 1 ? counted : covered == 0 ? MISSING : Math.round((double) counted / covered);
     }
@@ -196,6 +208,15 @@ public final class Region {
 
     private void settle(HardwareGroups groups) {
         settled = true;
+        steady = !readBefore && opening.sum() == closing.sum() && groups.wasOnlyGroupReadable(opening);
+        if (steady) {
+            coverage = 1;
+        } else {
+            settleFromTotals(groups);
+        }
+    }
+
+    private void settleFromTotals(HardwareGroups groups) {
         if (!readBefore) {
             groups.decode(opening, before);
         }

@@ -19,6 +19,7 @@ final class Arm64StampCode extends StampCode {
 
     private static final int EQUAL = 0;
     private static final int NOT_EQUAL = 1;
+    private static final int ALWAYS = 14;
     private static final int ISB = 0xD5033FDF;
     private static final int DSB_SY = 0xD5033F9F;
     private static final int EVENT_COUNTERS = 31;
@@ -57,7 +58,7 @@ final class Arm64StampCode extends StampCode {
     }
 
     @Override
-    void copyIfChanged() {
+    void copyIfChanged(Runnable afterCopying) {
         load(VALUE, BLOCK, Stamp.SUM);
         compare(SUM, VALUE);
         int unchanged = code.position();
@@ -74,7 +75,13 @@ final class Arm64StampCode extends StampCode {
             loadWatched(VALUE, word);
             store(VALUE, Stamp.WATCHED_VALUES + word * Long.BYTES);
         }
+        afterCopying.run();
         code.complete(unchanged, distance(unchanged, code.position()));
+    }
+
+    @Override
+    void jump(int target) {
+        code.word(branchIf(ALWAYS) | distance(code.position(), target));
     }
 
     @Override

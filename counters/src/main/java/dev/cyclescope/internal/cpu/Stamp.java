@@ -18,8 +18,8 @@ import java.lang.foreign.MemorySegment;
 /// - **read** the clock and the counters, between fences;
 /// - **check** the sum again, and start over if it moved.
 ///
-/// An opening stamp does them in that order. A closing stamp reads before it copies, so that the region holds the same
-/// instructions whether or not the kernel updated a page.
+/// A closing stamp sums, reads, copies and checks, so that the region holds the same instructions whether or not the
+/// kernel updated a page. An opening stamp reads and then sums; if it has to copy, it starts over.
 ///
 /// ```text
 /// block: code | sum | ticks | cpu | watched addresses | watched values | slot | slot | ...
@@ -84,7 +84,12 @@ public final class Stamp {
     }
 
     public void take() {
-        Routine.callBrief(block);
+        take(block);
+    }
+
+    /// For the [#address] of a stamp that the caller keeps.
+    public static void take(long address) {
+        Routine.callBrief(address);
     }
 
     /// Becomes a copy of a stamp of the same pages and words, as if taken at the same instant.
@@ -100,7 +105,7 @@ public final class Stamp {
         }
     }
 
-    long address() {
+    public long address() {
         return memory.address();
     }
 
@@ -110,7 +115,11 @@ public final class Stamp {
 
     /// Equal in two stamps of the same pages and words exactly when nothing changed between them.
     public long sum() {
-        return Memory.getLong(block + SUM);
+        return sum(block);
+    }
+
+    public static long sum(long address) {
+        return Memory.getLong(address + SUM);
     }
 
     /// Linux keeps the CPU's number in the low 12 bits of TSC_AUX.
@@ -133,6 +142,12 @@ public final class Stamp {
         // The kernel starts counters at a negative value, so the raw one is signed.
         int unusedBits = Long.SIZE - Memory.getShort(page + UserPage.PMC_WIDTH);
         return Memory.getLong(page + UserPage.OFFSET) + (Memory.getLong(page + RAW) << unusedBits >> unusedBits);
+    }
+
+    /// By how much a counter has risen since a stamp with the same [#sum].
+    public long risenSince(Stamp earlier, int slot) {
+        long risen = Memory.getLong(page(slot) + RAW) - Memory.getLong(earlier.page(slot) + RAW);
+        return risen & (-1L >>> -Memory.getShort(page(slot) + UserPage.PMC_WIDTH));
     }
 
     public boolean tellsTime(int slot) {

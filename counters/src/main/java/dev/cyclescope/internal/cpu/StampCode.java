@@ -10,47 +10,61 @@ abstract sealed class StampCode permits X86StampCode, Arm64StampCode {
     }
 
     final byte[] generate(StampShape.Edge edge) {
-        boolean guarded = shape.counters() + shape.watched() > 0;
         prologue();
         int start = code.position();
-        if (guarded) {
-            sum();
-        }
-        if (guarded && edge == StampShape.Edge.OPENING) {
-            copyIfChanged();
-        }
-        read(edge);
-        if (guarded && edge == StampShape.Edge.CLOSING) {
-            copyIfChanged();
-        }
-        if (guarded) {
-            checkOrRestart(start);
+        if (edge == StampShape.Edge.OPENING) {
+            opening(start);
+        } else {
+            closing(start);
         }
         epilogue(start);
         return code.toBytes();
     }
 
-    private void read(StampShape.Edge edge) {
+    private boolean isGuarded() {
+        return shape.counters() + shape.watched() > 0;
+    }
+
+    private void opening(int start) {
         fenceBefore();
-        if (edge == StampShape.Edge.OPENING) {
-            for (int slot = shape.counters() - 1; slot >= 0; slot--) {
-                readCounter(Stamp.slotOffset(slot));
-            }
-            readClock();
-        } else {
-            readClock();
-            for (int slot = 0; slot < shape.counters(); slot++) {
-                readCounter(Stamp.slotOffset(slot));
-            }
+        for (int slot = shape.counters() - 1; slot >= 0; slot--) {
+            readCounter(Stamp.slotOffset(slot));
+        }
+        readClock();
+        fenceAfter();
+        if (isGuarded()) {
+            sum();
+            copyIfChanged(() -> jump(start));
+        }
+    }
+
+    private void closing(int start) {
+        // What a watched word shows must have happened before the clock is read. Locks can wait, and overlap with it.
+        if (shape.watched() > 0) {
+            sum();
+        }
+        fenceBefore();
+        readClock();
+        if (shape.watched() == 0 && isGuarded()) {
+            sum();
+        }
+        for (int slot = 0; slot < shape.counters(); slot++) {
+            readCounter(Stamp.slotOffset(slot));
         }
         fenceAfter();
+        if (isGuarded()) {
+            copyIfChanged(() -> {});
+            checkOrRestart(start);
+        }
     }
 
     abstract void prologue();
 
     abstract void sum();
 
-    abstract void copyIfChanged();
+    abstract void copyIfChanged(Runnable afterCopying);
+
+    abstract void jump(int target);
 
     abstract void fenceBefore();
 

@@ -23,7 +23,6 @@ final class X86StampCode extends StampCode {
     void sum() {
         code.bytes("45 31 c0"); // xor r8d, r8d
         overGuardedWords("49 01 c0"); // add r8, rax
-        code.bytes("4d 89 c1"); // mov r9, r8
     }
 
     private void overGuardedWords(String operation) {
@@ -38,7 +37,7 @@ final class X86StampCode extends StampCode {
     }
 
     @Override
-    void copyIfChanged() {
+    void copyIfChanged(Runnable afterCopying) {
         code.bytes("4c 3b 87").word(Stamp.SUM); // cmp r8, [rdi+sum]
         int unchanged = jumpAhead("0f 84"); // je
         code.bytes("4c 89 87").word(Stamp.SUM); // mov [rdi+sum], r8
@@ -53,7 +52,13 @@ final class X86StampCode extends StampCode {
             loadWatched(word);
             storeRax(Stamp.WATCHED_VALUES + word * Long.BYTES);
         }
+        afterCopying.run();
         land(unchanged);
+    }
+
+    @Override
+    void jump(int target) {
+        jumpBack("e9", target); // jmp
     }
 
     @Override
@@ -109,7 +114,7 @@ final class X86StampCode extends StampCode {
 
     @Override
     void checkOrRestart(int start) {
-        overGuardedWords("49 29 c1"); // sub r9, rax
+        overGuardedWords("49 29 c0"); // sub r8, rax
         jumpBack("0f 85", start); // jne
     }
 
@@ -129,7 +134,7 @@ final class X86StampCode extends StampCode {
         code.bytes("b8").word(1).bytes("8e c0"); // mov eax, 1; mov es, eax
         loadRax(Stamp.WATCHED_ADDRESSES);
         code.bytes("48 ff 00"); // inc qword [rax]
-        jumpBack("e9", start); // jmp
+        jump(start);
     }
 
     private void loadWatched(int word) {

@@ -15,6 +15,9 @@ public final class Distribution {
 
     /// Values must be added in rising order.
     public void add(long value, long times) {
+        if (times <= 0) {
+            return;
+        }
         long rank = count() + times;
         if (distinct == 0 || values[distinct - 1] != value) {
             if (distinct == values.length) {

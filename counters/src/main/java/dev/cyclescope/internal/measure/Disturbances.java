@@ -18,7 +18,7 @@ public final class Disturbances {
             Memory.putLong(page, 1);
             Pages.free(page, 1);
         } else if (call % (4 * EVERY) == 1) {
-            LockSupport.parkNanos(1);
+            LockSupport.parkNanos(10_000);
         }
     }
 }

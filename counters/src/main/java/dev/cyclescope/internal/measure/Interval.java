@@ -3,26 +3,19 @@ package dev.cyclescope.internal.measure;
 import dev.cyclescope.internal.causes.Row;
 import dev.cyclescope.internal.causes.Rows;
 import dev.cyclescope.internal.causes.Sign;
-import dev.cyclescope.internal.counting.Region;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
-import org.HdrHistogram.Histogram;
 
 /// The iterations between two snapshots, in fixed memory: a histogram of each column, the longest iterations whole,
 /// and an even sample of the rest. Adding allocates nothing.
 public final class Interval implements Recorded {
-    /// Days of ticks. Greater values count as this in the percentiles.
-    private static final long HIGHEST = 1L << 50;
-
-    private static final int SIGNIFICANT_DIGITS = 3;
     private static final int SAMPLE_ROWS = 512;
 
-    private final Histogram[] histograms;
-    private final long[] least;
-    private final long[] greatest;
-    private final long[] sums;
+    private final Column time = new Column();
+    /// The time, and then each event.
+    private final Column[] columns;
     /// A heap with the shortest first, once it is full.
     private final Row[] longest;
 
@@ -35,11 +28,8 @@ public final class Interval implements Recorded {
     private long untilSample;
 
     public Interval(int columns, int mostKept) {
-        histograms = new Histogram[columns];
-        Arrays.setAll(histograms, _ -> new Histogram(HIGHEST, SIGNIFICANT_DIGITS));
-        least = new long[columns];
-        greatest = new long[columns];
-        sums = new long[columns];
+        this.columns = new Column[columns];
+        Arrays.setAll(this.columns, column -> column == Row.TICKS ? time : new Column());
         longest = rows(mostKept, columns);
         sample = rows(SAMPLE_ROWS, columns);
         clear();
@@ -50,10 +40,7 @@ public final class Interval implements Recorded {
     }
 
     public void clear() {
-        Arrays.stream(histograms).forEach(Histogram::reset);
-        Arrays.fill(least, Long.MAX_VALUE);
-        Arrays.fill(greatest, 0);
-        Arrays.fill(sums, 0);
+        Arrays.stream(columns).forEach(Column::clear);
         losses.clear();
         kept = 0;
         keepAboveTicks = -1;
@@ -64,14 +51,9 @@ public final class Interval implements Recorded {
 
     /// Returns whether it took no more than the usual, constant time.
     public boolean add(Row row) {
-        for (int column = 0; column < histograms.length; column++) {
-            long value = row.values[column];
-            if (value != Region.MISSING) {
-                histograms[column].recordValue(Math.min(value, HIGHEST));
-                least[column] = Math.min(least[column], value);
-                greatest[column] = Math.max(greatest[column], value);
-                sums[column] += value;
-            }
+        time.add(row.ticks());
+        for (int column = 1; column < columns.length; column++) {
+            columns[column].add(row.values[column]);
         }
         if (--untilSample > 0 && row.ticks() <= keepAboveTicks && row.isQuiet()) {
             return true;
@@ -133,27 +115,9 @@ public final class Interval implements Recorded {
         rows[b] = first;
     }
 
-    /// The extremes and the sum are exact, and the rest is within 0.1%.
     @Override
     public Distribution distribution(int column) {
-        Histogram histogram = histograms[column];
-        var distribution = new Distribution();
-        long total = histogram.getTotalCount();
-        if (total > 0) {
-            distribution.add(least[column], 1);
-        }
-        for (var bucket : histogram.recordedValues()) {
-            long value = histogram.medianEquivalentValue(bucket.getValueIteratedTo());
-            long times = Math.min(bucket.getTotalCountToThisValue(), total - 1) - distribution.count();
-            if (times > 0) {
-                distribution.add(Math.clamp(value, least[column], greatest[column]), times);
-            }
-        }
-        if (total > 1) {
-            distribution.add(greatest[column], 1);
-        }
-        distribution.correctSum((double) sums[column]);
-        return distribution;
+        return columns[column].distribution();
     }
 
     @Override
@@ -163,12 +127,12 @@ public final class Interval implements Recorded {
                         .filter(row -> row.ticks() > ticks)
                         .sorted(Comparator.comparingLong(row -> row.iteration))
                         .toList(),
-                histograms.length);
+                columns.length);
     }
 
     @Override
     public Rows sample() {
-        return new Listed(List.of(sample).subList(0, sampled), histograms.length);
+        return new Listed(List.of(sample).subList(0, sampled), columns.length);
     }
 
     @Override

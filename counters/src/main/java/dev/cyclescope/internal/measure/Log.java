@@ -135,9 +135,7 @@ public final class Log implements AutoCloseable {
                 distribution.add(outside[next], 1);
             }
             for (int offset = 0; offset < counts.length; offset++) {
-                if (counts[offset] != 0) {
-                    distribution.add(low + offset, counts[offset]);
-                }
+                distribution.add(low + offset, counts[offset]);
             }
             for (; next < outside.length; next++) {
                 distribution.add(outside[next], 1);
