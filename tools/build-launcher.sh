@@ -48,6 +48,7 @@ build_launcher() (
     {
         (cd "$work" && JAVA_HOME=$jdk mvn -B -q "${repository[@]}" -Plib -DskipTests -pl cli -am package) &&
             mv "$work/cli/target/lib" "$lib" &&
+            "$jdk/bin/java" -XX:TieredStopAtLevel=1 -cp "$lib/cyclescope.jar" dev.cyclescope.cli.OldClasses "$lib"/picocli-*.jar &&
             { rehearse measure & rehearse others && wait $!; }
     } >"$work/log" 2>&1 || {
         tail -n 40 "$work/log" >&2
