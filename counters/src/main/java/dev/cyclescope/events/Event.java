@@ -42,6 +42,9 @@ public record Event(
     ///     `config2`; otherwise 0
     public record Encoding(
             String pmu, boolean core, int type, long config, long config1, long config2, int breakpointType) {
+        /// The `type` of a PMU that this machine lacks, and whose number a kernel would choose as it boots.
+        public static final int UNKNOWN_TYPE = Integer.MAX_VALUE;
+
         public Encoding(String pmu, boolean core, int type, long config, long config1, long config2) {
             this(pmu, core, type, config, config1, config2, 0);
         }

@@ -33,11 +33,15 @@ public final class Child {
     private static final int FOREGROUND_GROUP = 5;
 
     private final int pid;
+    private volatile long startNanos;
     private volatile Spawn.@Nullable Ended ended;
 
-    private Child(List<String> command, Map<Integer, Integer> redirects) {
+    private Child(List<String> command, Map<Integer, Integer> redirects, Runnable justBefore) {
         try {
-            pid = Spawn.start(command, redirects, descriptorsOfTheJvm());
+            pid = Spawn.start(command, redirects, descriptorsOfTheJvm(), () -> {
+                justBefore.run();
+                startNanos = System.nanoTime();
+            });
         } catch (SystemCallException failure) {
             throw new CannotRunException(failure);
         }
@@ -45,12 +49,18 @@ public final class Child {
 
     /// @throws CannotRunException if there is no such program, or it may not be run
     public static Child start(List<String> command) {
-        return new Child(command, Map.of());
+        return start(command, () -> {});
+    }
+
+    /// @param justBefore is run when all is ready, so that little of this JVM's work comes between it and the
+    ///     program
+    public static Child start(List<String> command, Runnable justBefore) {
+        return new Child(command, Map.of(), justBefore);
     }
 
     /// Starts a program whose standard output goes to our standard error, so that it cannot mix with results.
     public static Child startWithOutputOnStderr(List<String> command) {
-        return new Child(command, Map.of(STDOUT, STDERR));
+        return new Child(command, Map.of(STDOUT, STDERR), () -> {});
     }
 
     /// For a program that is itself a child: has the kernel kill this process if its parent dies first.
@@ -115,7 +125,7 @@ public final class Child {
     /// Waits for the end first.
     public Usage usage() {
         Spawn.Ended end = end();
-        return new Usage(end.userNanos(), end.systemNanos(), end.contextSwitches());
+        return new Usage(end.nanoTime() - startNanos, end.userNanos(), end.systemNanos(), end.contextSwitches());
     }
 
     private synchronized Spawn.Ended end() {

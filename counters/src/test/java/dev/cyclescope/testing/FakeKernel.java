@@ -42,10 +42,12 @@ public class FakeKernel implements Kernel {
         public long enabledNanos = 1;
         public long runningNanos = 1;
         public int reads;
+        public boolean enabled;
         public boolean closed;
 
         Opened(EventAttr attr, int pid, int cpu, List<Opened> group) {
             this.attr = attr;
+            this.enabled = !attr.has(EventAttr.Flag.DISABLED);
             this.pid = pid;
             this.cpu = cpu;
             this.group = group;
@@ -154,7 +156,11 @@ public class FakeKernel implements Kernel {
     }
 
     @Override
-    public void ioctl(int fd, long request, long argument) {}
+    public void ioctl(int fd, long request, long argument) {
+        if (request == IOC_ENABLE || request == IOC_DISABLE) {
+            event(fd).enabled = request == IOC_ENABLE;
+        }
+    }
 
     @Override
     public void close(int fd) {

@@ -2,10 +2,13 @@ package dev.cyclescope.internal.cpu;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cyclescope.internal.linux.Kernel;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /// One answer of the x86 CPUID instruction.
 public record Cpuid(int eax, int ebx, int ecx, int edx) {
@@ -24,6 +27,19 @@ public record Cpuid(int eax, int ebx, int ecx, int edx) {
             int[] words = block.toArray(JAVA_INT);
             return new Cpuid(words[2], words[3], words[4], words[5]);
         }
+    }
+
+    /// The name that a hypervisor gives itself, such as `KVMKVMKVM`. It means nothing outside a guest.
+    public static String hypervisor(Kernel kernel) {
+        Cpuid answer = query(kernel, 0x40000000, 0);
+        ByteBuffer name = ByteBuffer.allocate(3 * Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        return new String(
+                        name.putInt(answer.ebx)
+                                .putInt(answer.ecx)
+                                .putInt(answer.edx)
+                                .array(),
+                        UTF_8)
+                .trim();
     }
 
     static boolean hasRdtscp(Kernel kernel) {

@@ -12,6 +12,8 @@ import java.util.BitSet;
 
 /// The `perf_event_attr` that counts an [Event] on one of its PMUs.
 public final class Attributes {
+    private static final long SW_CGROUP_SWITCHES = 11;
+
     private Attributes() {}
 
     /// The attribute for an event without modifiers counts both modes unless `kernelPermitted` is false.
@@ -48,6 +50,16 @@ public final class Attributes {
         return encoding.type() == EventAttr.TYPE_TRACEPOINT
                 ? event.name().startsWith("syscalls:")
                 : event.scope() != Event.Scope.PACKAGE && !encoding.pmu().equals("msr");
+    }
+
+    /// Whether it counts the scheduler's doings, which are all in the kernel: with that left out, the count is
+    /// always 0.
+    public static boolean isSchedulers(Event.Encoding encoding) {
+        long config = encoding.config();
+        return encoding.type() == EventAttr.TYPE_SOFTWARE
+                && (config == EventAttr.SW_CONTEXT_SWITCHES
+                        || config == EventAttr.SW_CPU_MIGRATIONS
+                        || config == SW_CGROUP_SWITCHES);
     }
 
     /// The online CPUs on which an encoding can be opened: those of its core type, or one for each uncore box.

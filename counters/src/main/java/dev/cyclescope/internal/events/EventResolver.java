@@ -3,22 +3,22 @@ package dev.cyclescope.internal.events;
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.events.Event;
 import dev.cyclescope.events.Modifiers;
+import dev.cyclescope.internal.linux.Arch;
 import dev.cyclescope.internal.linux.Kernel;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
 /// Turns names into [Event]s for the machine behind a [Kernel].
 public final class EventResolver {
-    private final Kernel kernel;
     private final Processor processor;
 
     public EventResolver(Kernel kernel) {
-        this(kernel, new Processor(kernel));
+        this(Processor.of(kernel));
     }
 
-    EventResolver(Kernel kernel, Processor processor) {
-        this.kernel = kernel;
+    public EventResolver(Processor processor) {
         this.processor = processor;
     }
 
@@ -40,7 +40,8 @@ public final class EventResolver {
     private List<Event> resolve(EventSyntax.Item item) {
         String typed = item.text();
         if (Breakpoints.isOne(typed)) {
-            Breakpoints.Parsed breakpoint = Breakpoints.parse(typed, kernel.arch());
+            Breakpoints.Parsed breakpoint = Breakpoints.parse(
+                    typed, processor.kernel().map(Kernel::arch).orElse(Arch.X86_64));
             return List.of(ofThread(typed, breakpoint.modifiers(), item.group(), breakpoint.encoding()));
         }
         String[] slashed = typed.split("/", 3);
@@ -56,10 +57,12 @@ public final class EventResolver {
             found.forEach(pmu -> pmu.apply(terms.forThePmu()));
             return List.of(event(terms.name(typed), terms.modifiers(typed, letters), item.group(), found));
         }
-        if (head.length > 1 && !ModifierLetters.areValid(head[1])) {
+        if (head.length > 1 && !ModifierLetters.areValid(head[1]) && !head[0].contains(".")) {
             return tracepoints(item, head[0], letters.split(":", 2), terms);
         }
-        throw slashed.length > 1 ? processor.unknownPmu(head[0]) : processor.unknown(head[0]);
+        throw slashed.length > 1
+                ? Unknown.pmu(processor, head[0])
+                : Unknown.event(processor, head[0], processor.pmus());
     }
 
     /// Empty if no PMU has that name.
@@ -71,7 +74,7 @@ public final class EventResolver {
         }
         List<PmuTerms> found = processor.find(name.get(), pmus);
         if (found.isEmpty()) {
-            throw processor.unknown(name.get(), pmus);
+            throw Unknown.event(processor, name.get(), pmus);
         }
         return found;
     }
@@ -79,7 +82,11 @@ public final class EventResolver {
     private Event event(String name, Modifiers modifiers, int group, List<PmuTerms> found) {
         PmuTerms first = found.getFirst();
         List<Event.Encoding> encodings = found.stream().map(PmuTerms::encoding).toList();
-        return new Event(name, modifiers, group, processor.scope(found), first.scale(), first.unit(), encodings);
+        Event.Scope scope = found.stream()
+                .map(terms -> Sharing.scope(processor, terms.pmu(), terms.encoding()))
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
+        return new Event(name, modifiers, group, scope, first.scale(), first.unit(), encodings);
     }
 
     /// @param rest the tracepoint's name, and its modifiers if it has any
@@ -89,6 +96,7 @@ public final class EventResolver {
         }
         String letters = rest.length > 1 ? rest[1] : "";
         Modifiers modifiers = terms.modifiers(item.text(), letters);
+        Kernel kernel = processor.kernel().orElseThrow(() -> Unknown.event(processor, item.text(), processor.pmus()));
         var events = new ArrayList<Event>();
         Tracepoints.find(kernel, system, rest[0]).forEach((name, encoding) -> {
             String shown =

@@ -1,5 +1,6 @@
 package dev.cyclescope.internal.events;
 
+import dev.cyclescope.events.NamedEvent;
 import dev.cyclescope.internal.records.EventAttr;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /// The names that perf gives to the kernel's generic hardware, cache and software events.
-final class GenericEvents {
+public final class GenericEvents {
     record Code(int type, long config) {
         /// Whether it is `cpu-clock` or `task-clock`, which count nanoseconds.
         boolean isClock() {
@@ -53,7 +54,8 @@ final class GenericEvents {
     private static final List<String> MISSES = List.of("load-misses", "store-misses", "prefetch-misses");
 
     private static final Map<String, Code> CODES = new HashMap<>();
-    private static final List<String> NAMES = new ArrayList<>();
+    private static final Map<String, String> USUAL = new HashMap<>();
+    private static final List<NamedEvent> NAMED = new ArrayList<>();
 
     static {
         for (int i = 0; i < HARDWARE.size(); i++) {
@@ -78,8 +80,15 @@ final class GenericEvents {
 
     private static void add(String spellings, String suffix, Code code) {
         String[] names = spellings.split("\\|", -1);
-        NAMES.add(names[0] + suffix);
+        boolean software = code.type() == EventAttr.TYPE_SOFTWARE;
+        NAMED.add(new NamedEvent(
+                names[0] + suffix,
+                software ? NamedEvent.Kind.SOFTWARE : NamedEvent.Kind.HARDWARE,
+                software ? "software" : "cpu",
+                "",
+                names.length > 1 ? "Also " + names[1] + suffix : ""));
         for (String name : names) {
+            USUAL.put((name + suffix).toLowerCase(Locale.ROOT), (names[0] + suffix).toLowerCase(Locale.ROOT));
             CODES.put((name + suffix).toLowerCase(Locale.ROOT), code);
         }
     }
@@ -93,7 +102,16 @@ final class GenericEvents {
                 : Optional.ofNullable(CODES.get(lowerCase));
     }
 
+    /// For another spelling of a generic event, the usual one in lower case; any other name stays as it is.
+    public static String usualSpelling(String lowerCaseName) {
+        return USUAL.getOrDefault(lowerCaseName, lowerCaseName);
+    }
+
     static List<String> names() {
-        return Collections.unmodifiableList(NAMES);
+        return NAMED.stream().map(NamedEvent::name).toList();
+    }
+
+    static List<NamedEvent> all() {
+        return Collections.unmodifiableList(NAMED);
     }
 }

@@ -1,10 +1,10 @@
 package dev.cyclescope.internal.events;
 
+import dev.cyclescope.events.Event;
 import dev.cyclescope.internal.linux.Pmu;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// How a PMU's terms are laid out in its `config` words, and the events that the kernel names for it.
@@ -47,17 +47,34 @@ record PmuFormat(
 
     /// Whether it counts for a package or a part of one, and so cannot follow a thread.
     boolean uncore() {
-        return !core && (sysfs == null || sysfs.text("cpumask").isPresent());
+        return !core
+                && (sysfs == null
+                        ? type == Event.Encoding.UNKNOWN_TYPE
+                        : sysfs.text("cpumask").isPresent());
+    }
+
+    /// The name that an uncore unit's boxes share.
+    String unit() {
+        return core ? name : unitOf(name);
+    }
+
+    static String unitOf(String box) {
+        int end = box.length();
+        while (end > 0 && Character.isDigit(box.charAt(end - 1))) {
+            end--;
+        }
+        return box.startsWith("_", end - 1) ? box.substring(0, end - 1) : box;
     }
 
     /// As in perf, `imc`, `uncore_imc` and `uncore_imc_*` all name `uncore_imc_0`.
     boolean isNamed(String pattern) {
-        int end = name.length();
-        while (end > 0 && Character.isDigit(name.charAt(end - 1))) {
-            end--;
+        for (String full : List.of(pattern, "uncore_" + pattern)) {
+            if (EventSyntax.matches(full, name)
+                    || EventSyntax.matches(full, unit())
+                    || (sysfs == null && !core && EventSyntax.matches(full, name + "_0"))) {
+                return true;
+            }
         }
-        String unit = name.startsWith("_", end - 1) ? name.substring(0, end - 1) : name;
-        return Stream.of(pattern, "uncore_" + pattern)
-                .anyMatch(full -> EventSyntax.matches(full, name) || EventSyntax.matches(full, unit));
+        return false;
     }
 }

@@ -2,6 +2,7 @@ package dev.cyclescope.internal.events;
 
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.events.Event;
+import dev.cyclescope.events.NamedEvent;
 import dev.cyclescope.internal.linux.CpuList;
 import dev.cyclescope.internal.records.EventAttr;
 import java.util.List;
@@ -29,7 +30,9 @@ final class PmuTerms {
         if (code.type() != EventAttr.TYPE_RAW) {
             type = code.type();
             // Without its PMU's type in the upper half, a generic event counts on the performance cores alone.
-            words[0] |= hybrid && pmu.core() ? (long) pmu.type() << PMU_TYPE_SHIFT : 0;
+            words[0] |= hybrid && pmu.core() && pmu.type() != Event.Encoding.UNKNOWN_TYPE
+                    ? (long) pmu.type() << PMU_TYPE_SHIFT
+                    : 0;
         }
         return code.isClock() ? scaled(1e-6, "msec") : this;
     }
@@ -41,7 +44,13 @@ final class PmuTerms {
                         pmu.eventFile(alias + ".unit").orElse(""));
     }
 
-    PmuTerms scaled(double scale, String unit) {
+    PmuTerms listed(NamedEvent event) {
+        // Intel's lists call an uncore threshold by the name that it has in a core.
+        String terms = knows("cmask") ? event.terms() : event.terms().replace(",cmask=", ",thresh=");
+        return apply(terms).scaled(event.scale(), event.unit());
+    }
+
+    private PmuTerms scaled(double scale, String unit) {
         this.scale = scale;
         this.unit = unit;
         return this;
@@ -65,14 +74,13 @@ final class PmuTerms {
 
     /// A format such as `config:0-7,32-35` takes the value's bits in order, lowest first.
     private void place(String term, long value) {
-        if (!WORDS.contains(term) && type != pmu.type()) {
+        if (!WORDS.contains(term) && type != pmu.type() && knows(term)) {
             throw new CyclescopeException(
                     "a generic event takes no term '" + term + "'; name the processor's own event");
         }
         if (!knows(term)) {
             if (term.equals("any") && pmu.core()) {
-                throw new CyclescopeException("this processor cannot count for both SMT siblings at once (AnyThread);"
-                        + " count each and see them side by side with: cyclescope stat -a --per-core");
+                throw Sharing.noAnyThread();
             }
             throw new CyclescopeException("the PMU '" + pmu.name() + "' has no term '" + term + "'"
                     + (pmu.terms().isEmpty() ? "" : "; its terms are " + String.join(", ", pmu.terms())));

@@ -1,10 +1,12 @@
 package dev.cyclescope.internal.events;
 
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /// Finds the names that a misspelt one was probably meant to be.
@@ -16,6 +18,7 @@ final class Spelling {
     /// A question such as "did you mean cycles?", if any name is near enough.
     static Optional<String> suggestion(String typed, Collection<String> names) {
         List<String> near = nearest(typed, names);
+        near = near.isEmpty() ? withTheSameWords(typed, names) : near;
         return near.isEmpty() ? Optional.empty() : Optional.of("did you mean " + String.join(" or ", near) + "?");
     }
 
@@ -27,16 +30,38 @@ final class Spelling {
                 distances.put(name, distance(plain(typed), plain(name)));
             }
         }
+        return best(distances, allowed);
+    }
+
+    private static List<String> best(Map<String, Integer> distances, int allowed) {
+        int least = distances.values().stream().reduce(allowed, Math::min);
         return distances.entrySet().stream()
-                .filter(entry -> entry.getValue() <= allowed)
-                .sorted(Map.Entry.comparingByValue())
+                .filter(entry -> entry.getValue() == least)
                 .limit(MOST_SUGGESTIONS)
                 .map(Map.Entry::getKey)
                 .toList();
     }
 
+    /// Finds a name that was cut short, or that another generation words a little differently.
+    private static List<String> withTheSameWords(String typed, Collection<String> names) {
+        Set<String> words = words(typed);
+        Map<String, Integer> differences = new TreeMap<>();
+        for (String name : names) {
+            Set<String> others = words(name);
+            int shared = (int) others.stream().filter(words::contains).count();
+            if (shared == words.size() || (shared >= 3 && shared == words.size() - 1)) {
+                differences.put(name, 2 * (words.size() - shared) + others.size() - shared);
+            }
+        }
+        return best(differences, Integer.MAX_VALUE);
+    }
+
+    private static Set<String> words(String name) {
+        return new HashSet<>(List.of(plain(name).replace(':', '-').split("-", -1)));
+    }
+
     private static String plain(String name) {
-        return name.toLowerCase(Locale.ROOT).replace('_', '-');
+        return name.toLowerCase(Locale.ROOT).replace('_', '-').replace('.', '-');
     }
 
     /// Edits needed, with a swap of two neighbours as one.

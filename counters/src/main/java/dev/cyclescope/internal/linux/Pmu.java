@@ -1,6 +1,5 @@
 package dev.cyclescope.internal.linux;
 
-import java.nio.file.Files;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
@@ -19,7 +18,8 @@ public record Pmu(Kernel kernel, String name, int type) {
     /// The PMUs inside the cores: none in many virtual machines, and one for each core type on a hybrid CPU.
     public static List<Pmu> cores(Kernel kernel) {
         return kernel.list(DEVICES).stream()
-                .filter(name -> name.equals("cpu") || Files.exists(kernel.path(DEVICES + name + "/cpus")))
+                .filter(name -> name.equals("cpu")
+                        || !kernel.text(DEVICES + name + "/cpus").orElse("").isEmpty())
                 .flatMap(name -> named(kernel, name).stream())
                 .sorted(Comparator.comparingInt(Pmu::type))
                 .toList();

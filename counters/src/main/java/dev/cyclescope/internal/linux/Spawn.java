@@ -1,11 +1,12 @@
 package dev.cyclescope.internal.linux;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.charset.Charset;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
@@ -25,16 +26,10 @@ public final class Spawn {
     ///
     /// @param redirects for a descriptor of the child, the descriptor of ours that it is to be a copy of
     /// @param closed descriptors that the child is not to have
-    public static int start(List<String> command, Map<Integer, Integer> redirects, List<Integer> closed) {
+    public static int start(
+            List<String> command, Map<Integer, Integer> redirects, List<Integer> closed, Runnable justBefore) {
         try (var arena = Arena.ofConfined()) {
-            var charset = Charset.forName(System.getProperty("native.encoding"));
-            MemorySegment argv = arena.allocate(JAVA_LONG, command.size() + 1L);
-            for (int i = 0; i < command.size(); i++) {
-                argv.setAtIndex(
-                        JAVA_LONG,
-                        i,
-                        arena.allocateFrom(command.get(i), charset).address());
-            }
+            List<byte[]> words = Arguments.encode(command);
             long attributes = opaque(arena);
             Libc.call("posix_spawnattr_init", attributes);
             Libc.call("posix_spawnattr_setsigmask", attributes, opaque(arena));
@@ -46,8 +41,16 @@ public final class Spawn {
 
             long pid = opaque(arena);
             long environment = Memory.getLong(Libc.function("environ").address());
-            int errno = (int) Libc.call(
-                    "posix_spawnp", pid, argv.get(JAVA_LONG, 0), actions, attributes, argv.address(), environment);
+            MemorySegment spawn = Libc.function("posix_spawnp");
+            long argv = vector(arena, words);
+            justBefore.run();
+            int errno = (int) Libc.call(spawn, pid, Memory.getLong(argv), actions, attributes, argv, environment);
+            if (errno == Errno.ENOEXEC) {
+                // A script without a #! line is the shell's to run.
+                words.addAll(0, Arguments.encode(List.of("/bin/sh", "-c", "exec \"$0\" \"$@\"")));
+                argv = vector(arena, words);
+                errno = (int) Libc.call(spawn, pid, Memory.getLong(argv), actions, attributes, argv, environment);
+            }
             Libc.call("posix_spawn_file_actions_destroy", actions);
             Libc.call("posix_spawnattr_destroy", attributes);
             if (errno != 0) {
@@ -57,12 +60,23 @@ public final class Spawn {
         }
     }
 
+    /// Strings and their pointers, each ended by a zero.
+    private static long vector(Arena arena, List<byte[]> words) {
+        MemorySegment pointers = arena.allocate(JAVA_LONG, words.size() + 1L);
+        for (int i = 0; i < words.size(); i++) {
+            byte[] word = Arrays.copyOf(words.get(i), words.get(i).length + 1);
+            pointers.setAtIndex(
+                    JAVA_LONG, i, arena.allocateFrom(JAVA_BYTE, word).address());
+        }
+        return pointers.address();
+    }
+
     private static long opaque(Arena arena) {
         return arena.allocate(OPAQUE_BYTES, Long.BYTES).address();
     }
 
-    /// A child's wait status, and what it used.
-    public record Ended(int status, long userNanos, long systemNanos, long contextSwitches) {}
+    /// A child's wait status, when it was seen to end, and what it used.
+    public record Ended(int status, long nanoTime, long userNanos, long systemNanos, long contextSwitches) {}
 
     public static Ended waitFor(int pid) {
         try (var arena = Arena.ofConfined()) {
@@ -70,7 +84,11 @@ public final class Spawn {
             long usage = opaque(arena);
             Syscall.WAIT4.call(pid, status.address(), 0, usage, 0, 0);
             return new Ended(
-                    status.get(JAVA_INT, 0), nanos(usage), nanos(usage + TIMEVAL_BYTES), ThreadUsage.switchesIn(usage));
+                    status.get(JAVA_INT, 0),
+                    System.nanoTime(),
+                    nanos(usage),
+                    nanos(usage + TIMEVAL_BYTES),
+                    ThreadUsage.switchesIn(usage));
         }
     }
 
