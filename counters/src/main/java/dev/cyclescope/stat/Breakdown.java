@@ -1,0 +1,9 @@
+package dev.cyclescope.stat;
+
+/// How the counts of [Target.Cpus] are divided into [Section]s.
+public enum Breakdown {
+    NONE,
+    SOCKET,
+    CORE,
+    CPU
+}
