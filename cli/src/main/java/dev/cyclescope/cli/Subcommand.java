@@ -1,9 +1,12 @@
 package dev.cyclescope.cli;
 
+import dev.cyclescope.cli.doctor.DoctorCommand;
 import dev.cyclescope.cli.dump.DumpCommand;
+import dev.cyclescope.cli.events.EventsCommand;
 import dev.cyclescope.cli.measure.MeasureCommand;
 import dev.cyclescope.cli.output.Table;
 import dev.cyclescope.cli.report.ReportCommand;
+import dev.cyclescope.cli.stat.StatCommand;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -16,6 +19,9 @@ enum Subcommand {
     MEASURE("Time code iteration by iteration, and say why each slow one was slow.", () -> new MeasureCommand()),
 
     // Whole processes and machines.
+    STAT("Count events for a command, a process or the machine.", () -> new StatCommand()),
+    EVENTS("Find events, and the bits that program them.", () -> new EventsCommand()),
+    DOCTOR("Show what works on this machine, and how to fix what does not.", () -> new DoctorCommand()),
 
     // Recordings.
     REPORT("Show where the time, the branches and the slow loads of a recording went.", () -> new ReportCommand()),

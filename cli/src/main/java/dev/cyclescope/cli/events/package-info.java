@@ -1,0 +1,5 @@
+/// The `events` command.
+@NullMarked
+package dev.cyclescope.cli.events;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/// The `stat` command.
+@NullMarked
+package dev.cyclescope.cli.stat;
+
+import org.jspecify.annotations.NullMarked;
