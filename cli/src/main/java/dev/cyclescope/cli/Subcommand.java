@@ -5,6 +5,7 @@ import dev.cyclescope.cli.dump.DumpCommand;
 import dev.cyclescope.cli.events.EventsCommand;
 import dev.cyclescope.cli.measure.MeasureCommand;
 import dev.cyclescope.cli.output.Table;
+import dev.cyclescope.cli.record.RecordCommand;
 import dev.cyclescope.cli.report.ReportCommand;
 import dev.cyclescope.cli.stat.StatCommand;
 import java.util.Arrays;
@@ -24,6 +25,7 @@ enum Subcommand {
     DOCTOR("Show what works on this machine, and how to fix what does not.", () -> new DoctorCommand()),
 
     // Recordings.
+    RECORD("Sample a command, a process or the machine into a perf.data file.", () -> new RecordCommand()),
     REPORT("Show where the time, the branches and the slow loads of a recording went.", () -> new ReportCommand()),
     DUMP("Print the content of a recording in time order.", () -> new DumpCommand()),
     ;

@@ -36,9 +36,10 @@ public final class Child {
     private volatile long startNanos;
     private volatile Spawn.@Nullable Ended ended;
 
-    private Child(List<String> command, Map<Integer, Integer> redirects, Runnable justBefore) {
+    private Child(
+            List<String> command, Map<String, String> variables, Map<Integer, Integer> redirects, Runnable justBefore) {
         try {
-            pid = Spawn.start(command, redirects, descriptorsOfTheJvm(), () -> {
+            pid = Spawn.start(command, variables, redirects, descriptorsOfTheJvm(), () -> {
                 justBefore.run();
                 startNanos = System.nanoTime();
             });
@@ -55,12 +56,17 @@ public final class Child {
     /// @param justBefore is run when all is ready, so that little of this JVM's work comes between it and the
     ///     program
     public static Child start(List<String> command, Runnable justBefore) {
-        return new Child(command, Map.of(), justBefore);
+        return new Child(command, Map.of(), Map.of(), justBefore);
+    }
+
+    /// Starts a program with some environment variables added or replaced.
+    public static Child start(List<String> command, Map<String, String> variables) {
+        return new Child(command, variables, Map.of(), () -> {});
     }
 
     /// Starts a program whose standard output goes to our standard error, so that it cannot mix with results.
     public static Child startWithOutputOnStderr(List<String> command) {
-        return new Child(command, Map.of(STDOUT, STDERR), () -> {});
+        return new Child(command, Map.of(), Map.of(STDOUT, STDERR), () -> {});
     }
 
     /// For a program that is itself a child: has the kernel kill this process if its parent dies first.

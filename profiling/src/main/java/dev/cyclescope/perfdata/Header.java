@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.cyclescope.internal.perfdata.Bytes;
+import dev.cyclescope.internal.perfdata.SideBandCodec;
 import dev.cyclescope.internal.records.RecordCursor;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;

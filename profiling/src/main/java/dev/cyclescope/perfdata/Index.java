@@ -57,6 +57,7 @@ final class Index {
     private final MemorySegment data;
     private final Records record;
     private long time;
+    private long fetched;
 
     Index(String source, Header header, MemorySegment data) {
         this.source = source;
@@ -71,6 +72,7 @@ final class Index {
 
     private boolean walkTo(long limit) {
         while (end < limit) {
+            fetched = record.prefetch(end, fetched, data.byteSize());
             long extent = wholeExtent(record, end, data.byteSize());
             if (extent == 0) {
                 return stop();
@@ -134,13 +136,8 @@ final class Index {
             return true;
         }
         sideBand.add(end, time);
-        if (type == RecordType.LOST || type == RecordType.LOST_SAMPLES || type == RecordType.THROTTLE) {
-            losses = losses.plus(
-                    switch (record.sideBand()) {
-                        case SideBand.Lost lost -> new Losses(lost.records(), 0, 0);
-                        case SideBand.LostSamples lost -> new Losses(0, lost.samples(), 0);
-                        default -> new Losses(0, 0, 1);
-                    });
+        if (Losses.areToldBy(type)) {
+            losses = losses.plus(record.sideBand());
         }
         return true;
     }

@@ -30,6 +30,18 @@ public record Losses(long lostRecords, long lostSamples, long throttles) {
         return sentences;
     }
 
+    /// Whether records of this [RecordType] count.
+    public static boolean areToldBy(int type) {
+        return type == RecordType.LOST || type == RecordType.LOST_SAMPLES || type == RecordType.THROTTLE;
+    }
+
+    public Losses plus(SideBand record) {
+        return new Losses(
+                lostRecords + (record instanceof SideBand.Lost lost ? lost.records() : 0),
+                lostSamples + (record instanceof SideBand.LostSamples lost ? lost.samples() : 0),
+                throttles + (record instanceof SideBand.Throttle throttle && throttle.stopped() ? 1 : 0));
+    }
+
     public Losses plus(Losses other) {
         return new Losses(
                 lostRecords + other.lostRecords, lostSamples + other.lostSamples, throttles + other.throttles);

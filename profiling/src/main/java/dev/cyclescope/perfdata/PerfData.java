@@ -135,10 +135,12 @@ public final class PerfData implements AutoCloseable {
     private Records between(long from, long to) {
         return cursor(new Records.Route() {
             private long position = END;
+            private long fetched;
 
             @Override
             public long next(Records cursor) {
                 position = position == END ? from : Math.min(to, position + cursor.extent());
+                fetched = cursor.prefetch(position, fetched, to);
                 return position < to ? position : END;
             }
         });

@@ -3,6 +3,7 @@ package dev.cyclescope.perfdata;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.cyclescope.internal.perfdata.Packer;
+import dev.cyclescope.internal.perfdata.SideBandCodec;
 import dev.cyclescope.internal.records.EventAttr;
 import dev.cyclescope.internal.records.RecordCursor;
 import dev.cyclescope.internal.records.SampleFormat;

@@ -1,5 +1,8 @@
 package dev.cyclescope.perfdata;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.cyclescope.internal.perfdata.SideBandCodec;
 import dev.cyclescope.internal.records.RecordCursor;
 import dev.cyclescope.internal.records.SampleLayout;
 import java.lang.foreign.MemorySegment;
@@ -11,6 +14,7 @@ public final class Records {
     /// What [#time], [#pid], [#tid] and [#cpu] return for a record that does not tell.
     public static final int ABSENT = -1;
 
+    private static final int PREFETCH_BYTES = 1 << 14;
     private static final int MODE_MASK = 7;
     private static final int MODE_KERNEL = 1;
     private static final int MODE_USER = 2;
@@ -24,6 +28,8 @@ public final class Records {
     }
 
     final RecordCursor raw;
+    private final byte[] scratch = new byte[PREFETCH_BYTES];
+    private final MemorySegment data;
     private final String source;
     private final EventTable events;
     private final Route route;
@@ -35,6 +41,7 @@ public final class Records {
 
     Records(String source, MemorySegment data, EventTable events, Route route) {
         this.source = source;
+        this.data = data;
         this.raw = RecordCursor.flat(data);
         this.events = events;
         this.route = route;
@@ -51,6 +58,19 @@ public final class Records {
         readHeader(position);
         identify();
         return true;
+    }
+
+    /// Each record tells where the next begins, so a walk would wait for memory at every step. Copying the bytes ahead
+    /// brings them into the cache at full bandwidth.
+    ///
+    /// @param fetched what the last call for this walk returned
+    long prefetch(long position, long fetched, long end) {
+        return position < fetched ? fetched : fetch(position, Math.min(end - position, PREFETCH_BYTES));
+    }
+
+    private long fetch(long position, long bytes) {
+        MemorySegment.copy(data, JAVA_BYTE, position, scratch, 0, (int) bytes);
+        return position + bytes;
     }
 
     void readHeader(long position) {

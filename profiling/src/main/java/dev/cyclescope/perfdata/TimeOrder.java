@@ -9,6 +9,7 @@ final class TimeOrder implements Records.Route {
         long position;
         long end;
         long time;
+        long fetched;
 
         @Override
         public int compareTo(Run other) {
@@ -50,6 +51,7 @@ final class TimeOrder implements Records.Route {
         if (run.position >= run.end) {
             return false;
         }
+        run.fetched = cursor.prefetch(run.position, run.fetched, run.end);
         cursor.readHeader(run.position);
         cursor.identify();
         run.time = Index.timeOr(cursor, run.time);

@@ -28,11 +28,14 @@ public final class Profile {
     private final Numbering<Origin> origins = new Numbering<>();
     /// For each node, its parent above its frame's or its origin's number.
     private long[] keys = new long[256];
-    /// An open hash table of nodes by key, each stored plus one.
+    /// Most nodes have one child, made right after them, so following this costs no cache miss. 0 for none.
+    private int[] firstChild = new int[keys.length];
+    /// An open hash table of the other nodes by key, each stored plus one.
     private int[] slots = new int[512];
 
     private long[] values;
     private int size;
+    private int hashedNodes;
 
     /// @param metrics the first is the one that is shown as a count, and exported unless another is chosen
     /// @param weight the index of the metric that rows are ordered by, and that percentages are of
@@ -68,8 +71,33 @@ public final class Profile {
     /// The node for a call from `parent` to a frame, made if it is new.
     public int child(int parent, int frame) {
         long key = ((long) parent << 32) | frame;
+        if (parent == NONE) {
+            return hashed(key);
+        }
+        int first = firstChild[parent];
+        if (first == 0) {
+            first = append(key);
+            firstChild[parent] = first;
+        }
+        return keys[first] == key ? first : hashed(key);
+    }
+
+    private int hashed(long key) {
         int slot = slotOf(key);
-        return slots[slot] != 0 ? slots[slot] - 1 : insert(key, slot);
+        if (slots[slot] != 0) {
+            return slots[slot] - 1;
+        }
+        slots[slot] = append(key) + 1;
+        if (2 * ++hashedNodes > slots.length) {
+            int[] old = slots;
+            slots = new int[2 * old.length];
+            for (int entry : old) {
+                if (entry != 0) {
+                    slots[slotOf(keys[entry - 1])] = entry;
+                }
+            }
+        }
+        return size - 1;
     }
 
     private int slotOf(long key) {
@@ -81,18 +109,15 @@ public final class Profile {
         return slot;
     }
 
-    private int insert(long key, int slot) {
-        keys[size] = key;
-        slots[slot] = ++size;
+    private int append(long key) {
         if (size == keys.length) {
-            keys = Arrays.copyOf(keys, 2 * size);
-            values = Arrays.copyOf(values, Math.multiplyExact(2 * size, width));
-            slots = new int[4 * size];
-            for (int node = 0; node < size; node++) {
-                slots[slotOf(keys[node])] = node + 1;
-            }
+            int room = size + size / 2;
+            keys = Arrays.copyOf(keys, room);
+            firstChild = Arrays.copyOf(firstChild, room);
+            values = Arrays.copyOf(values, Math.multiplyExact(room, width));
         }
-        return size - 1;
+        keys[size] = key;
+        return size++;
     }
 
     /// Adds to what happened in a node's own code.

@@ -62,7 +62,7 @@ public final class SampleReport {
             hasCallChains |= options.callChains() && (event.has(SampleField.CALLCHAIN) || event.branchesAreCallStack());
         }
         if (!data.events().getFirst().excludesKernel()) {
-            symbols.prefetchKernel();
+            symbols.preload();
         }
         branches.nextRecording();
         memory.nextRecording();

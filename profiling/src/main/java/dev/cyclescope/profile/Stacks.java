@@ -79,7 +79,7 @@ final class Stacks {
         return trail;
     }
 
-    /// With LBR call stacks, the calls that the hardware saw take the place of the user's frames but the first.
+    /// With LBR call stacks, the calls that the hardware saw take the place of the user's frames.
     private int callChain(Records record, Sample sample) {
         int length = sample.callChain(chain);
         if (sample.branchCount() > 0 && record.event().branchesAreCallStack()) {
@@ -87,7 +87,8 @@ final class Stacks {
             while (user < length && chain[user] != Sample.CONTEXT_USER) {
                 user++;
             }
-            length = Math.min(length, user + 2);
+            length = user;
+            chain[length++] = sample.branchTo(0);
             for (int call = 0; call < sample.branchCount(); call++) {
                 chain[length++] = sample.branchFrom(call);
             }

@@ -4,15 +4,22 @@ import java.util.function.ToIntFunction;
 
 /// Remembers a number for each address, such as that of its function, for as long as the same thing is there.
 ///
-/// It is for one thread. It grows with its misses, up to 8 MiB.
+/// An entry serves all of a function's addresses in one block of code. Where functions share a block, the later ones
+/// get entries by address. It is for one thread, and grows with its misses, up to 10 MiB.
 public final class AddressCache {
-    private static final int WORDS = 4;
+    private static final int BLOCK_BITS = 8;
     private static final int MOST_ENTRIES = 1 << 18;
 
-    private final ToIntFunction<Location> numbering;
-    /// For each entry: the address, the generation and the number, since, and until.
-    private long[] entries = new long[WORDS * 256];
+    private static final int FROM = 0;
+    private static final int TO = 1;
+    private static final int GENERATION_AND_NUMBER = 2;
+    private static final int SINCE = 3;
+    private static final int UNTIL = 4;
+    private static final int WORDS = 5;
 
+    private final ToIntFunction<Location> numbering;
+    private int capacity = 256;
+    private long[] entries = new long[WORDS * capacity];
     private int misses;
     private int last;
 
@@ -21,49 +28,53 @@ public final class AddressCache {
     }
 
     public int get(AddressSpace space, long address, long time) {
+        int generation = space.generation();
         long moment = Math.min(time & Long.MAX_VALUE, Long.MAX_VALUE - 1);
-        int at = slot(address, space.generation());
-        if (entries[at] != address
-                || (int) (entries[at + 1] >>> 32) != space.generation()
-                || moment < entries[at + 2]
-                || moment >= entries[at + 3]) {
-            at = fill(space, address, time);
+        int at = slot(address >>> BLOCK_BITS, generation);
+        if (!holds(at, address, generation, moment)) {
+            at = slot(address, generation);
+            if (!holds(at, address, generation, moment)) {
+                at = fill(space, address, time);
+            }
         }
         last = at;
-        return (int) entries[at + 1];
+        return (int) entries[at + GENERATION_AND_NUMBER];
     }
 
     /// When the latest answer begins to hold.
     public long since() {
-        return entries[last + 2];
+        return entries[last + SINCE];
     }
 
     public long until() {
-        return entries[last + 3];
+        return entries[last + UNTIL];
     }
 
-    private int slot(long address, int generation) {
-        return (int) (((address + generation) * 0x9E3779B97F4A7C15L) >>> 40) & (entries.length - WORDS);
+    private int slot(long key, int generation) {
+        return WORDS * ((int) (((key + ((long) generation << 40)) * 0x9E3779B97F4A7C15L) >>> 46) & (capacity - 1));
+    }
+
+    private boolean holds(int at, long address, int generation, long moment) {
+        return Ranges.less(address - entries[at + FROM], entries[at + TO] - entries[at + FROM])
+                && (int) (entries[at + GENERATION_AND_NUMBER] >>> 32) == generation
+                && moment >= entries[at + SINCE]
+                && moment < entries[at + UNTIL];
     }
 
     private int fill(AddressSpace space, long address, long time) {
-        if (++misses > entries.length / WORDS / 2 && entries.length < WORDS * MOST_ENTRIES) {
-            grow();
+        if (++misses > capacity / 8 && capacity < MOST_ENTRIES) {
+            capacity = Math.min(16 * capacity, MOST_ENTRIES);
+            entries = new long[WORDS * capacity];
         }
         Location location = space.locate(address, time);
-        int at = slot(address, space.generation());
-        entries[at] = address;
-        entries[at + 1] = ((long) space.generation() << 32) | Integer.toUnsignedLong(numbering.applyAsInt(location));
-        entries[at + 2] = location.since();
-        entries[at + 3] = location.until();
+        int at = slot(address >>> BLOCK_BITS, space.generation());
+        at = entries[at + UNTIL] == 0 ? at : slot(address, space.generation());
+        entries[at + FROM] = location.from();
+        entries[at + TO] = location.to();
+        entries[at + GENERATION_AND_NUMBER] =
+                ((long) space.generation() << 32) | Integer.toUnsignedLong(numbering.applyAsInt(location));
+        entries[at + SINCE] = location.since();
+        entries[at + UNTIL] = location.until();
         return at;
-    }
-
-    private void grow() {
-        long[] old = entries;
-        entries = new long[4 * old.length];
-        for (int at = 0; at < old.length; at += WORDS) {
-            System.arraycopy(old, at, entries, slot(old[at], (int) (old[at + 1] >>> 32)), WORDS);
-        }
     }
 }

@@ -57,7 +57,7 @@ public final class AddressSpace {
     public Location locate(long address, long time) {
         Mapping mapping = mappingAt(address);
         return mapping == null
-                ? new Location(null, null, since, until)
+                ? new Location(null, null, address, address + 1, since, until)
                 : mapping.image().locate(mapping, address, time);
     }
 }

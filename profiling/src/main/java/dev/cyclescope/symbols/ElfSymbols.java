@@ -98,6 +98,12 @@ final class ElfSymbols implements SymbolTable.Entries {
     }
 
     @Override
+    public long limit(int index) {
+        Elf.Section section = elf.sections().get(info(kept[index]) >>> 16);
+        return section.address() + section.size();
+    }
+
+    @Override
     public int binding(int index) {
         return (info(kept[index]) >> 4) & 0xF;
     }

@@ -8,33 +8,43 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Consumer;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /// A mapped file, or the vDSO. A file that is not the recorded build gives neither names nor code.
 final class FileImage extends Image {
     private static final String VDSO = "[vdso]";
+    private static final String DAMAGED = "its ELF tables are damaged";
 
     private record Names(Elf elf, Plt plt, @Nullable SymbolTable table) {}
 
     private final String buildId;
     private final SymbolOptions options;
-    private final Consumer<String> warnings;
+    private volatile @Nullable String problem;
+    private volatile boolean asked;
     private final Once<MemorySegment> content = new Once<>(this::findContent);
-    private final Once<Optional<Names>> names =
-            new Once<>(() -> Elf.of(content()).map(this::readNames));
+    private final Once<Optional<Names>> names = new Once<>(this::readNames);
 
-    FileImage(String path, String buildId, SymbolOptions options, Consumer<String> warnings) {
+    FileImage(String path, String buildId, SymbolOptions options) {
         super(path, path.startsWith("//") ? path : path.substring(path.lastIndexOf('/') + 1));
         this.buildId = buildId;
         this.options = options;
-        this.warnings = warnings;
     }
 
     @Override
     public MemorySegment content() {
+        asked = true;
         return content.get();
+    }
+
+    @Override
+    void load() {
+        var _ = names.get();
+    }
+
+    @Override
+    Optional<String> warning() {
+        return Optional.ofNullable(problem).filter(_ -> asked).map(why -> "no names for " + path() + ": " + why);
     }
 
     private MemorySegment findContent() {
@@ -51,8 +61,7 @@ final class FileImage extends Image {
                         .flatMap(Image::map)
                         .filter(this::isRecordedBuild));
         if (right.isEmpty()) {
-            warnings.accept("no names for " + path() + ": "
-                    + (here.isEmpty() ? "it is missing or cannot be read" : "it is not the build that was recorded"));
+            problem = here.isEmpty() ? "it is missing or cannot be read" : "it is not the build that was recorded";
         }
         return right.orElse(MemorySegment.NULL);
     }
@@ -60,6 +69,15 @@ final class FileImage extends Image {
     private boolean isRecordedBuild(MemorySegment file) {
         return buildId.isEmpty()
                 || sameBuild(buildId, Elf.of(file).map(Elf::buildId).orElse(""));
+    }
+
+    private Optional<Names> readNames() {
+        try {
+            return Elf.of(content.get()).map(this::readNames);
+        } catch (IndexOutOfBoundsException _) {
+            problem = DAMAGED;
+            return Optional.empty();
+        }
     }
 
     private Names readNames(Elf elf) {
@@ -105,18 +123,23 @@ final class FileImage extends Image {
 
     @Override
     Location locate(Mapping mapping, long address, long time) {
+        if (!asked) {
+            asked = true;
+        }
         try {
             Names found = names.get().orElse(null);
             OptionalLong linked = found == null ? OptionalLong.empty() : found.elf.addressOf(mapping.offsetOf(address));
             if (found == null || linked.isEmpty()) {
-                return lasting(mapping, null);
+                return Location.lasting(mapping, null, address);
             }
             long shift = address - linked.getAsLong();
             Symbol stub = found.plt.find(address, shift);
-            return lasting(mapping, stub != null || found.table == null ? stub : found.table.find(address, shift));
+            return stub != null || found.table == null
+                    ? Location.lasting(mapping, stub, address)
+                    : found.table.locate(mapping, address, shift);
         } catch (IndexOutOfBoundsException _) {
-            warnings.accept("no names for " + path() + ": its ELF tables are damaged");
-            return lasting(mapping, null);
+            problem = DAMAGED;
+            return Location.lasting(mapping, null, address);
         }
     }
 }

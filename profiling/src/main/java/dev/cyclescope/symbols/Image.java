@@ -7,7 +7,6 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /// What a mapping shows: a file, the kernel, or a process's generated code. It is read when first needed.
 public abstract sealed class Image permits FileImage, KernelImage, JitImage {
@@ -34,11 +33,15 @@ public abstract sealed class Image permits FileImage, KernelImage, JitImage {
         return MemorySegment.NULL;
     }
 
-    abstract Location locate(Mapping mapping, long address, long time);
+    /// Reads its names now. It is not thereby asked about.
+    void load() {}
 
-    static Location lasting(Mapping mapping, @Nullable Symbol symbol) {
-        return new Location(mapping, symbol, mapping.since(), Long.MAX_VALUE);
+    /// Why it had no names when it was asked about.
+    Optional<String> warning() {
+        return Optional.empty();
     }
+
+    abstract Location locate(Mapping mapping, long address, long time);
 
     /// Nothing unless it is a plain file that can be read. A recording may name a pipe or a device.
     static Optional<MemorySegment> map(Path file) {

@@ -7,11 +7,14 @@ import dev.cyclescope.perfdata.JitNames;
 import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.perfdata.SideBand;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListSet;
 import org.jspecify.annotations.Nullable;
 
@@ -22,13 +25,13 @@ final class Images {
 
     private final SymbolOptions options;
     private final @Nullable PerfData data;
-    private final Map<String, Image> byPathAndBuild = new HashMap<>();
+    private final Map<String, Image> byPathAndBuild = new LinkedHashMap<>();
     private final Map<Integer, JitImage> jitByPid = new HashMap<>();
     private final Map<Integer, Set<Path>> jitDumps = new HashMap<>();
     private final Set<String> warnings = new ConcurrentSkipListSet<>();
     private final Kallsyms kallsyms;
     private final JitSymbols kernelGenerated = new JitSymbols();
-    private final JitImage bpf = new JitImage("[bpf]", () -> kernelGenerated);
+    private final JitImage bpf = new JitImage("[bpf]", () -> kernelGenerated, "");
 
     Images(SymbolOptions options, @Nullable PerfData data) {
         this.options = options;
@@ -40,15 +43,20 @@ final class Images {
     Image user(SideBand.Mmap mmap) {
         String path = mmap.path();
         if (mmap.executable() && (path.isEmpty() || ANONYMOUS.stream().anyMatch(path::startsWith))) {
-            return jitByPid.computeIfAbsent(mmap.pid(), pid -> new JitImage("[JIT] tid " + pid, () -> jitSymbols(pid)));
+            return jitByPid.computeIfAbsent(
+                    mmap.pid(),
+                    pid -> new JitImage(
+                            "[JIT] tid " + pid,
+                            () -> jitSymbols(pid),
+                            "no names for the generated code of process " + pid + ": there are none in "
+                                    + perfMapOf(pid) + " or a jitdump"));
         }
         // A runtime announces its jitdump by mapping it.
         if (path.endsWith(".dump") && path.startsWith("jit-", path.lastIndexOf('/') + 1)) {
             options.resolve(path).ifPresent(jitDumps.computeIfAbsent(mmap.pid(), _ -> new LinkedHashSet<>())::add);
         }
         String buildId = buildId(mmap, path);
-        return byPathAndBuild.computeIfAbsent(
-                buildId + " " + path, _ -> new FileImage(path, buildId, options, warnings::add));
+        return byPathAndBuild.computeIfAbsent(buildId + " " + path, _ -> new FileImage(path, buildId, options));
     }
 
     Image kernel(SideBand.Mmap mmap) {
@@ -88,25 +96,34 @@ final class Images {
         for (Path dump : jitDumps.getOrDefault(pid, Set.of())) {
             Image.map(dump).ifPresent(content -> JitDump.read(content, requireNonNull(data), symbols));
         }
-        String perfMap = "/tmp/perf-" + pid + ".map";
+        String perfMap = perfMapOf(pid);
         if (symbols.isEmpty()) {
             options.resolve(perfMap)
                     .flatMap(Image::map)
                     .or(() -> Image.map(Path.of(perfMap)))
                     .ifPresent(content -> PerfMap.read(content, 0, symbols));
         }
-        if (symbols.isEmpty()) {
-            warnings.add("no names for the generated code of process " + pid + ": there are none in " + perfMap
-                    + " or a jitdump");
-        }
         return symbols;
     }
 
-    void prefetchKernel() {
-        Thread.ofPlatform().daemon().start(kallsyms::load);
+    private static String perfMapOf(int pid) {
+        return "/tmp/perf-" + pid + ".map";
+    }
+
+    void preload() {
+        Thread kernelReader = Thread.ofPlatform().daemon().start(kallsyms::load);
+        var inOrderOfNeed = new ArrayList<Image>(jitByPid.values());
+        inOrderOfNeed.addAll(byPathAndBuild.values());
+        var _ = options.demangler().apply("_Z4warmv");
+        for (int i = 0; i < inOrderOfNeed.size() && kernelReader.isAlive(); i++) {
+            inOrderOfNeed.get(i).load();
+        }
     }
 
     List<String> warnings() {
-        return List.copyOf(warnings);
+        var all = new TreeSet<>(warnings);
+        byPathAndBuild.values().forEach(image -> image.warning().ifPresent(all::add));
+        jitByPid.values().forEach(image -> image.warning().ifPresent(all::add));
+        return List.copyOf(all);
     }
 }

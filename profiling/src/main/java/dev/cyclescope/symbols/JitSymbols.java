@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /// The names of generated code, where an address can hold one method now and another later.
 final class JitSymbols {
-    private record Entry(long start, long end, long since, Supplier<String> name) {
+    private record Entry(long start, long end, long since, Once<String> name) {
         Symbol symbol() {
             return new Symbol(name.get(), start, end - start);
         }
@@ -23,7 +23,7 @@ final class JitSymbols {
     void add(long start, long size, long since, Supplier<String> name) {
         long end = Ranges.end(start, size);
         if (end != start) {
-            entries.add(new Entry(start, end, Math.max(0, since), name));
+            entries.add(new Entry(start, end, Math.max(0, since), new Once<>(name)));
         }
     }
 
@@ -62,6 +62,10 @@ final class JitSymbols {
             }
         }
 
+        boolean isEmpty() {
+            return entries.isEmpty();
+        }
+
         private int[] orderBy(ToLongFunction<Entry> key) {
             long[] keys = new long[entries.size()];
             Arrays.setAll(keys, i -> key.applyAsLong(entries.get(i)));
@@ -71,13 +75,15 @@ final class JitSymbols {
         Location locate(Mapping mapping, long address, long time) {
             int at = Order.floor(starts, loneCount, address);
             if (at >= 0 && Ranges.less(address, lone[at].end)) {
-                return Image.lasting(mapping, lone[at].symbol());
+                return Location.lasting(mapping, lone[at].symbol(), lone[at].start, lone[at].end);
             }
             int version = contested.version(time);
             Ranges<Entry> range = Ranges.find(contested.get(version).entries, address);
             return new Location(
                     mapping,
                     range == null ? null : range.value().symbol(),
+                    address,
+                    address + 1,
                     Math.max(mapping.since(), contested.since(version)),
                     contested.until(version));
         }

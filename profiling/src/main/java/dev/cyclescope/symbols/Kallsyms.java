@@ -41,21 +41,22 @@ final class Kallsyms {
     }
 
     /// @param module as in `[ext4]`; empty for the kernel itself
-    @Nullable
-    Symbol find(long address, String module) {
+    Location locate(Mapping mapping, long address, String module) {
         Loaded list = loaded.get();
         if (list.table == null) {
             warnings.accept("no names for the kernel: " + list.problem);
-            return null;
+            return Location.lasting(mapping, null, mapping.start(), mapping.end());
+        }
+        Location found = list.table.locate(mapping, address, list.shift);
+        Symbol symbol = found.symbol();
+        int tab = symbol == null ? -1 : symbol.name().indexOf('\t');
+        if (symbol == null || (tab < 0 && module.isEmpty())) {
+            return found;
         }
         // Modules do not move with the kernel, so their names hold only until the next boot.
-        Symbol symbol = module.isEmpty() || list.shift == 0 ? list.table.find(address, list.shift) : null;
-        int tab = symbol == null ? -1 : symbol.name().indexOf('\t');
-        if (symbol == null || tab < 0) {
-            return module.isEmpty() ? symbol : null;
-        }
-        boolean belongs = module.isEmpty() ? list.shift == 0 : symbol.name().endsWith(module);
-        return belongs ? new Symbol(symbol.name().substring(0, tab), symbol.start(), symbol.sizeBytes()) : null;
+        boolean belongs = tab >= 0 && list.shift == 0 && symbol.name().endsWith(module);
+        Symbol named = belongs ? new Symbol(symbol.name().substring(0, tab), symbol.start(), symbol.sizeBytes()) : null;
+        return Location.lasting(mapping, named, found.from(), found.to());
     }
 
     private Loaded read() {

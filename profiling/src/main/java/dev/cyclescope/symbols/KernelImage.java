@@ -13,6 +13,6 @@ final class KernelImage extends Image {
 
     @Override
     Location locate(Mapping mapping, long address, long time) {
-        return lasting(mapping, kallsyms.find(address, module ? name() : ""));
+        return kallsyms.locate(mapping, address, module ? name() : "");
     }
 }

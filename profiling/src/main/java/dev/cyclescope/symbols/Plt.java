@@ -34,7 +34,7 @@ final class Plt {
                 .toList();
     }
 
-    /// Nothing outside the stubs' sections. `shift` is as for [SymbolTable#find].
+    /// Nothing outside the stubs' sections. `shift` is as for [SymbolTable#locate].
     synchronized @Nullable Symbol find(long address, long shift) {
         for (Elf.Section section : sections) {
             long offset = address - shift - section.address();

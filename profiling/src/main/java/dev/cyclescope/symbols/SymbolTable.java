@@ -20,6 +20,11 @@ final class SymbolTable {
         /// 0 if the symbol runs up to the next.
         long size(int index);
 
+        /// Where a symbol without a size ends at the latest.
+        default long limit(int index) {
+            return -1;
+        }
+
         int binding(int index);
 
         String name(int index);
@@ -42,9 +47,9 @@ final class SymbolTable {
     }
 
     /// @param shift what to add to the table's addresses to get those of `address` and of the result
-    @Nullable
-    Symbol find(long address, long shift) {
+    Location locate(Mapping mapping, long address, long shift) {
         int at = Order.floor(starts, starts.length, address - shift);
+        long next = at + 1 < starts.length ? starts[at + 1] + shift : -1;
         for (int step = 0; step < DEEPEST_NESTING && at >= 0; step++) {
             long start = starts[at];
             int best = at;
@@ -52,10 +57,13 @@ final class SymbolTable {
                 best = compare(at, best) >= 0 ? at : best;
             }
             if (Ranges.less(address - shift - start, size(best))) {
-                return new Symbol(name(best), start + shift, size(best));
+                var symbol = new Symbol(name(best), start + shift, size(best));
+                long end = symbol.start() + symbol.sizeBytes();
+                return Location.lasting(
+                        mapping, symbol, step == 0 ? symbol.start() : address, Ranges.less(next, end) ? next : end);
             }
         }
-        return null;
+        return Location.lasting(mapping, null, address);
     }
 
     private String name(int at) {
@@ -69,7 +77,12 @@ final class SymbolTable {
 
     private long size(int at) {
         long size = entries.size(order[at]);
-        return size != 0 ? size : at + 1 < starts.length ? starts[at + 1] - starts[at] : PAGE_BYTES;
+        if (size != 0) {
+            return size;
+        }
+        long next = at + 1 < starts.length ? starts[at + 1] : starts[at] + PAGE_BYTES;
+        long limit = entries.limit(order[at]);
+        return Math.max(0, (Ranges.less(limit, next) ? limit : next) - starts[at]);
     }
 
     /// Positive if the first alias is the better: sized, not weak, global, with fewer underscores, and longer.

@@ -146,9 +146,10 @@ public final class Symbols {
         return task == null ? tid : task.pid;
     }
 
-    /// Starts to read the kernel's names on another thread, since the kernel takes a while to list them.
-    public void prefetchKernel() {
-        images.prefetchKernel();
+    /// Reads the kernel's names ahead of need. The kernel takes a while to list them, and that time goes to reading
+    /// the names of other images.
+    public void preload() {
+        images.preload();
     }
 
     /// Why the images that were asked about so far have no names.

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,11 @@ public final class Spawn {
     /// @param redirects for a descriptor of the child, the descriptor of ours that it is to be a copy of
     /// @param closed descriptors that the child is not to have
     public static int start(
-            List<String> command, Map<Integer, Integer> redirects, List<Integer> closed, Runnable justBefore) {
+            List<String> command,
+            Map<String, String> variables,
+            Map<Integer, Integer> redirects,
+            List<Integer> closed,
+            Runnable justBefore) {
         try (var arena = Arena.ofConfined()) {
             List<byte[]> words = Arguments.encode(command);
             long attributes = opaque(arena);
@@ -40,7 +45,7 @@ public final class Spawn {
             closed.forEach(fd -> Libc.call("posix_spawn_file_actions_addclose", actions, fd));
 
             long pid = opaque(arena);
-            long environment = Memory.getLong(Libc.function("environ").address());
+            long environment = environment(variables, arena);
             MemorySegment spawn = Libc.function("posix_spawnp");
             long argv = vector(arena, words);
             justBefore.run();
@@ -69,6 +74,24 @@ public final class Spawn {
                     JAVA_LONG, i, arena.allocateFrom(JAVA_BYTE, word).address());
         }
         return pointers.address();
+    }
+
+    /// Our own entries pass as they are, since they need not be valid text.
+    private static long environment(Map<String, String> variables, Arena arena) {
+        var entries = new ArrayList<Long>();
+        for (long at = Memory.getLong(Libc.function("environ").address()); Memory.getLong(at) != 0; at += Long.BYTES) {
+            if (variables.isEmpty()
+                    || !variables.containsKey(
+                            Memory.getString(Memory.getLong(at)).split("=", 2)[0])) {
+                entries.add(Memory.getLong(at));
+            }
+        }
+        variables.forEach((name, value) ->
+                entries.add(Memory.getLong(vector(arena, Arguments.encode(List.of(name + "=" + value))))));
+        entries.add(0L);
+        return arena.allocateFrom(
+                        JAVA_LONG, entries.stream().mapToLong(Long::longValue).toArray())
+                .address();
     }
 
     private static long opaque(Arena arena) {

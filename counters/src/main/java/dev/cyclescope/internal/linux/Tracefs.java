@@ -71,6 +71,11 @@ public final class Tracefs implements AutoCloseable {
         return kernel.number(events + system + "/" + name + "/id");
     }
 
+    /// A file under `events`, such as `header_page` or `irq/softirq_entry/format`.
+    public Optional<String> text(String file) {
+        return kernel.text(events + file);
+    }
+
     /// Where a field lies in the tracepoint's raw data.
     public OptionalInt fieldOffset(String system, String name, String field) {
         Matcher offset = Pattern.compile(" " + field + ";\\s+offset:(\\d+);")

@@ -17,14 +17,19 @@ public final class Parallel {
             tasks.add(CompletableFuture.supplyAsync(() -> work.apply(part), task -> new Thread(task).start()));
         }
         tasks.addFirst(CompletableFuture.supplyAsync(() -> work.apply(parts.getFirst()), Runnable::run));
+        join(CompletableFuture.allOf(tasks.toArray(CompletableFuture<?>[]::new)).thenApply(_ -> true));
+        return tasks.stream().map(CompletableFuture::join).toList();
+    }
+
+    /// Waits for another thread's result, and throws what that thread threw.
+    public static <R> R join(CompletableFuture<R> result) {
         try {
-            CompletableFuture.allOf(tasks.toArray(CompletableFuture<?>[]::new)).join();
+            return result.join();
         } catch (CompletionException failure) {
             if (failure.getCause() instanceof Error error) {
                 throw error;
             }
             throw failure.getCause() instanceof RuntimeException cause ? cause : failure;
         }
-        return tasks.stream().map(CompletableFuture::join).toList();
     }
 }

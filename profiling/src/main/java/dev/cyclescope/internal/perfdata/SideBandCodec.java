@@ -1,15 +1,16 @@
-package dev.cyclescope.perfdata;
+package dev.cyclescope.internal.perfdata;
 
-import dev.cyclescope.internal.perfdata.Bytes;
-import dev.cyclescope.internal.perfdata.Packer;
 import dev.cyclescope.internal.records.RecordCursor;
+import dev.cyclescope.perfdata.RecordType;
+import dev.cyclescope.perfdata.Records;
+import dev.cyclescope.perfdata.SideBand;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
 
 /// The layouts of the records behind [SideBand].
-final class SideBandCodec {
+public final class SideBandCodec {
     private static final int MISC_KERNEL = 1;
     private static final int MISC_USER = 2;
     /// A mapping of data, a name set by exec, or a thread that was already running.
@@ -24,7 +25,7 @@ final class SideBandCodec {
 
     private SideBandCodec() {}
 
-    static SideBand decode(int type, int misc, MemorySegment record) {
+    public static SideBand decode(int type, int misc, MemorySegment record) {
         var in = new Bytes(record).skip(RecordCursor.HEADER_BYTES);
         boolean variant = (misc & MISC_VARIANT) != 0;
         boolean preempted = (misc & RecordCursor.MISC_SWITCH_OUT_PREEMPT) != 0;
@@ -63,7 +64,7 @@ final class SideBandCodec {
     }
 
     /// @param trailer the record's `sample_id`
-    static byte[] encode(SideBand content, byte[] trailer) {
+    public static byte[] encode(SideBand content, byte[] trailer) {
         var out = new Packer();
         return switch (content) {
             case SideBand.Mmap map -> {
@@ -96,7 +97,7 @@ final class SideBandCodec {
     }
 
     /// Reads `perf_record_header_build_id` entries. Old ones have no size, and are padded with zeros.
-    static void decodeBuildIds(Bytes in, Map<String, String> byPath) {
+    public static void decodeBuildIds(Bytes in, Map<String, String> byPath) {
         while (in.remaining() > 0) {
             int miscAndSize = in.skip(Integer.BYTES).i32();
             var entry = new Bytes(in.take((miscAndSize >>> 16) - RecordCursor.HEADER_BYTES));
@@ -106,7 +107,7 @@ final class SideBandCodec {
         }
     }
 
-    static byte[] encodeBuildId(String path, String hex) {
+    public static byte[] encodeBuildId(String path, String hex) {
         byte[] id = buildIdBytes(hex);
         return new Packer()
                 .i32(SideBand.Mmap.KERNEL_PID)

@@ -1,0 +1,184 @@
+package dev.cyclescope.cli.record;
+
+import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.cli.Action;
+import dev.cyclescope.cli.Signals;
+import dev.cyclescope.cli.UsageException;
+import dev.cyclescope.cli.output.Json;
+import dev.cyclescope.cli.output.Terminal;
+import dev.cyclescope.perfdata.PerfDataException;
+import dev.cyclescope.process.CannotRunException;
+import dev.cyclescope.process.Child;
+import dev.cyclescope.process.RunningProcess;
+import dev.cyclescope.sampling.Cpus;
+import dev.cyclescope.sampling.Sampler;
+import dev.cyclescope.sampling.SamplingOptions;
+import dev.cyclescope.sampling.SamplingSummary;
+import dev.cyclescope.sampling.Target;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/// `cyclescope record`.
+@Command(
+        footer = {
+            "%nExamples:",
+            "  cyclescope record -g -- java -jar app.jar",
+            "  cyclescope record -F 999 -p 4711 -- sleep 10",
+            "  cyclescope record --mem -o loads.data -- ./server"
+        })
+public final class RecordCommand implements Action {
+    @Mixin
+    private SampleOptions sampling = new SampleOptions();
+
+    @Option(
+            names = {"-p", "--pid"},
+            split = "\\s*,\\s*",
+            splitSynopsisLabel = ",",
+            paramLabel = "PID",
+            description = "Sample running processes.")
+    private List<Integer> pids = new ArrayList<>();
+
+    @Option(
+            names = {"-t", "--tid"},
+            split = "\\s*,\\s*",
+            splitSynopsisLabel = ",",
+            paramLabel = "TID",
+            description = "Sample running threads.")
+    private List<Integer> tids = new ArrayList<>();
+
+    @Option(
+            names = {"-a", "--all-cpus"},
+            description = "Sample the whole machine.")
+    private boolean allCpus;
+
+    @Option(
+            names = {"-C", "--cpu"},
+            paramLabel = "LIST",
+            description = "Sample these CPUs, as in 0,2-3.")
+    private @Nullable String cpus;
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FILE",
+            description = "The default is perf.data. An existing file is renamed to FILE.old.")
+    private Path output = Path.of("perf.data");
+
+    @Option(names = "--json", description = "Print the summary as one JSON document.")
+    private boolean json;
+
+    @Parameters(
+            paramLabel = "COMMAND",
+            description =
+                    "What to sample; with -p, -t, -a or -C, for how long. Without one, sampling lasts until Ctrl-C or the end of the processes.")
+    private List<String> command = new ArrayList<>();
+
+    private final AtomicBoolean interrupted = new AtomicBoolean();
+
+    @Override
+    public boolean runsAnotherProgram() {
+        return true;
+    }
+
+    @Override
+    public int run(Terminal terminal) {
+        Target target = target();
+        SamplingOptions options = sampling.build();
+        var signals = new CompletableFuture<IntConsumer>();
+        Signals.onTermination(signal -> signals.join().accept(signal));
+        Sampler sampler;
+        try {
+            sampler = Sampler.start(options, target, output);
+        } catch (CannotRunException failure) {
+            terminal.error(String.valueOf(failure.getMessage()));
+            return failure.status();
+        }
+        var enough = new CompletableFuture<Void>();
+        Child child = sampler.command().orElse(null);
+        signals.complete(signal -> interrupt(child, signal, enough));
+        CompletableFuture<?> end = child != null ? child.onExit() : target.wholeCpus() ? enough : allEnded();
+        CompletableFuture.anyOf(end, enough, sampler.onEnd())
+                .exceptionally(_ -> 0)
+                .join();
+        boolean failed = !finish(sampler, terminal);
+        int status = child == null ? 0 : child.waitFor().status();
+        return failed ? 1 : status;
+    }
+
+    /// A command gets the signal, and is recorded to its end. At the second signal the recording ends without it.
+    private void interrupt(@Nullable Child child, int signal, CompletableFuture<Void> enough) {
+        if (child != null) {
+            child.forward(signal);
+        }
+        if (child == null || interrupted.getAndSet(true)) {
+            enough.complete(null);
+        }
+    }
+
+    private boolean finish(Sampler sampler, Terminal terminal) {
+        try {
+            SamplingSummary summary = sampler.stop();
+            if (json) {
+                Json.writeObject(terminal.err(), generator -> SummaryView.writeJson(generator, summary));
+            } else {
+                SummaryView.lines(summary).forEach(terminal::error);
+            }
+            return true;
+        } catch (PerfDataException failure) {
+            terminal.error(failure.getMessage() + "; sampling has stopped, and what was written can be read");
+            return false;
+        }
+    }
+
+    private CompletableFuture<Void> allEnded() {
+        var ends = new ArrayList<CompletableFuture<Void>>();
+        try {
+            pids.forEach(pid -> ends.add(RunningProcess.of(pid).onExit()));
+            tids.forEach(tid -> ends.add(RunningProcess.ofThread(tid).onExit()));
+        } catch (CyclescopeException _) {
+            // It has ended since sampling began.
+        }
+        return CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new));
+    }
+
+    private Target target() {
+        boolean attached = !pids.isEmpty() || !tids.isEmpty();
+        if (allCpus && attached) {
+            throw new UsageException("-a samples every process, so it does not go with -p or -t");
+        }
+        if (!allCpus && !attached && cpus == null && command.isEmpty()) {
+            throw new UsageException("say what to sample: a command, -p PID, or -a for the whole machine");
+        }
+        if (output.toString().equals("-")) {
+            throw new UsageException("a recording goes to a file, and not to standard output");
+        }
+        return new Target(
+                pids,
+                tids,
+                allCpus || (cpus != null && !attached),
+                cpus == null ? Set.of() : Cpus.parse(cpus),
+                command);
+    }
+
+    /// A JVM gives the recording the C++ and generated code that `report` and `dump` then rehearse on.
+    @Override
+    public List<List<String>> rehearsals(Path scratch) {
+        return List.of(List.of(
+                "-g",
+                "-F",
+                "20000",
+                "-o",
+                scratch.resolve("perf.data").toString(),
+                System.getProperty("java.home") + "/bin/java",
+                "--list-modules"));
+    }
+}

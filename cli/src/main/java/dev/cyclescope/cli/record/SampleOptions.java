@@ -1,0 +1,144 @@
+package dev.cyclescope.cli.record;
+
+import dev.cyclescope.cli.UsageException;
+import dev.cyclescope.cli.report.Inputs;
+import dev.cyclescope.sampling.SamplingOptions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/// The options that say what a sample is.
+final class SampleOptions {
+    @Option(
+            names = {"-e", "--event"},
+            paramLabel = "EVENTS",
+            description = "The default is cycles:P, or cpu-clock without a PMU.")
+    private List<String> events = new ArrayList<>();
+
+    @Option(
+            names = {"-F", "--freq"},
+            paramLabel = "HZ",
+            description = "Samples a second (default 4000), or max.")
+    private @Nullable String frequency;
+
+    @Option(
+            names = {"-c", "--count"},
+            paramLabel = "N",
+            description = "A sample every N events, as in 100003 or 2M.")
+    private @Nullable String period;
+
+    @Option(names = "-g", description = "Record callers, along frame pointers.")
+    private boolean callChains;
+
+    @Option(
+            names = "--call-graph",
+            paramLabel = "fp|lbr",
+            description = "Record callers, along frame pointers or from the LBR.")
+    private @Nullable String callGraph;
+
+    @Option(
+            names = {"-b", "--branch-any"},
+            description = "Record the latest taken branches (LBR).")
+    private boolean anyBranch;
+
+    @Option(
+            names = {"-j", "--branch-filter"},
+            paramLabel = "KINDS",
+            description = "Only these branches: any, any_call, any_ret, call, ind_call, ind_jmp, cond; u, k.")
+    private @Nullable String branchFilter;
+
+    @Option(names = "--mem", description = "Sample loads and stores, with address, latency and data source.")
+    private boolean memory;
+
+    @Option(names = "--ldlat", paramLabel = "CYCLES", description = "With --mem, only slower loads (default 30).")
+    private @Nullable String loadLatency;
+
+    @Option(
+            names = {"-d", "--data"},
+            description = "Record data addresses.")
+    private boolean dataAddresses;
+
+    @Option(names = "--sample-cpu", description = "Record each sample's CPU.")
+    private boolean sampleCpu;
+
+    @Option(
+            names = {"-k", "--clockid"},
+            paramLabel = "mono",
+            description = "Take times from the monotonic clock, as jitdump files do.")
+    private @Nullable String clock;
+
+    @Option(
+            names = {"-m", "--mmap-pages"},
+            paramLabel = "SIZE",
+            description = "Each CPU's ring, in 4 KiB pages or as in 512K or 16M (default 4M).")
+    private @Nullable String ring;
+
+    @Option(names = "--no-jvm", description = "Pass no options to JVMs, and ask none for names.")
+    private boolean noJvm;
+
+    SamplingOptions build() {
+        var options = new SamplingOptions().events(events.toArray(new String[0]));
+        if (frequency != null && period != null) {
+            throw new UsageException("give a frequency with -F or a period with -c, not both");
+        }
+        if (loadLatency != null && (!memory || !events.isEmpty())) {
+            throw new UsageException("--ldlat goes with --mem; an event named with -e takes the term ldlat=");
+        }
+        given(
+                frequency,
+                text -> options.frequency(text.equalsIgnoreCase("max") ? Long.MAX_VALUE : amount("-F", text, 1000)));
+        given(period, text -> options.period(amount("-c", text, 1000)));
+        given(
+                loadLatency,
+                text -> options.loadLatency((int) Math.min(amount("--ldlat", text, 1000), Integer.MAX_VALUE)));
+        given(ring, text -> options.ringBytes(amount("-m", text, 1024) * (text.matches("\\d+") ? 4096 : 1)));
+        given(
+                callChains && callGraph == null ? "fp" : callGraph,
+                text -> options.callGraph(
+                        Inputs.choices("--call-graph", text, SamplingOptions.CallGraph.values(), Map.of())
+                                .getLast()));
+        given(
+                anyBranch && branchFilter == null ? "any" : branchFilter,
+                text -> options.branches(Inputs.choices("-j", text, SamplingOptions.BranchFilter.values(), Map.of())));
+        given(clock, text -> {
+            if (!text.matches("(?i)1|(clock_)?mono(tonic)?")) {
+                throw new UsageException("-k takes only mono");
+            }
+            options.monotonicClock();
+        });
+        when(memory, options::memory);
+        when(dataAddresses, options::dataAddresses);
+        when(sampleCpu, options::sampleCpu);
+        when(noJvm, options::leaveJvmsAlone);
+        return options;
+    }
+
+    private static void given(@Nullable String text, Consumer<String> use) {
+        if (text != null) {
+            use.accept(text.strip());
+        }
+    }
+
+    private static void when(boolean wanted, Runnable setter) {
+        if (wanted) {
+            setter.run();
+        }
+    }
+
+    /// A whole number above 0, with an optional K, M or G.
+    private static long amount(String option, String text, long kilo) {
+        Matcher form = Pattern.compile("0*([1-9]\\d{0,14})\\s*([kmg]?)(?:i?b|hz)?")
+                .matcher(text.toLowerCase(Locale.ROOT).replace("_", ""));
+        if (!form.matches()) {
+            throw new UsageException(option + " takes a whole number above 0, and not '" + text + "'");
+        }
+        int power = form.group(2).isEmpty() ? 0 : 1 + "kmg".indexOf(form.group(2));
+        return (long) (Long.parseLong(form.group(1)) * Math.pow((double) kilo, power));
+    }
+}

@@ -1,0 +1,5 @@
+/// The `record` command.
+@NullMarked
+package dev.cyclescope.cli.record;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,51 @@
+package dev.cyclescope.internal.linux;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
+/// Waits until a ring has reached its watermark, or another thread calls [#wake].
+public final class Poller implements AutoCloseable {
+    private static final long POLLIN = 1;
+    private static final int EFD_CLOEXEC = 0x80000;
+
+    private final int wakeFd = (int) Libc.call("eventfd", 0, EFD_CLOEXEC);
+    /// Each `struct pollfd` is a word: the descriptor, the events wanted, and those that came.
+    private final MemorySegment watched;
+
+    private boolean closed;
+
+    public Poller(List<PerfEvent> events) {
+        if (wakeFd < 0) {
+            throw new SystemCallException("eventfd", Libc.errno());
+        }
+        watched = Arena.ofAuto().allocate(JAVA_LONG, events.size() + 1L);
+        for (int i = 0; i <= events.size(); i++) {
+            watched.setAtIndex(
+                    JAVA_LONG,
+                    i,
+                    (POLLIN << 32) | (i < events.size() ? events.get(i).fd() : wakeFd));
+        }
+    }
+
+    /// A signal also ends the wait.
+    public void await(int timeoutMillis) {
+        // int poll(struct pollfd *fds, nfds_t count, int timeout)
+        Libc.call("poll", watched.address(), watched.byteSize() / Long.BYTES, timeoutMillis);
+    }
+
+    /// Ends this wait and all later ones.
+    public synchronized void wake() {
+        if (!closed) {
+            Libc.call("eventfd_write", wakeFd, 1);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        Syscall.CLOSE.call(wakeFd, 0, 0);
+    }
+}

@@ -1,0 +1,143 @@
+package dev.cyclescope.sampling;
+
+import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.internal.linux.Kernel;
+import dev.cyclescope.internal.linux.PerfEvent;
+import dev.cyclescope.internal.linux.Poller;
+import dev.cyclescope.perfdata.PerfDataWriter;
+import dev.cyclescope.perfdata.SideBand;
+import dev.cyclescope.process.Child;
+import dev.cyclescope.process.RunningProcess;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/// One recording, from opening its events to finishing its file. It runs on a thread of its own, which is not sampled.
+final class Recorder {
+    /// The most that a recorder that is killed leaves unsaved.
+    private static final int SAVE_MILLIS = 200;
+
+    /// Completes with the command, if there is one, once sampling has begun.
+    final CompletableFuture<Optional<Child>> started = new CompletableFuture<>();
+
+    final CompletableFuture<SamplingSummary> finished = new CompletableFuture<>();
+
+    private final CompletableFuture<Void> stopRequest = new CompletableFuture<>();
+    private final Kernel kernel = Kernel.real();
+    private final Proc proc = new Proc(kernel);
+    private final SamplingOptions options;
+    private final Target target;
+    private final Path file;
+
+    Recorder(SamplingOptions options, Target target, Path file) {
+        this.options = options;
+        this.target = target;
+        this.file = file;
+    }
+
+    void requestStop() {
+        stopRequest.complete(null);
+    }
+
+    void run() {
+        try {
+            var plan = new Plan(kernel, options, target);
+            SamplingSummary summary;
+            try (var rings = new Rings(kernel, plan, options.ringBytes);
+                    var events = new OpenEvents(kernel, plan, rings);
+                    var launcher = new Launcher()) {
+                open(events, launcher);
+                summary = record(plan, rings, events, launcher);
+            }
+            finished.complete(summary);
+        } catch (RuntimeException | Error failure) {
+            started.completeExceptionally(failure);
+            finished.completeExceptionally(failure);
+        }
+    }
+
+    private void open(OpenEvents events, Launcher launcher) {
+        if (target.isCommand() || target.wholeCpus()) {
+            events.open(target.isCommand() ? launcher.tid() : OpenEvents.ANY_THREAD);
+            return;
+        }
+        var tids = new LinkedHashSet<Integer>();
+        target.pids().forEach(pid -> tids.addAll(RunningProcess.of(pid).threads()));
+        target.tids().forEach(tid -> tids.add(RunningProcess.ofThread(tid).id()));
+        tids.remove(Proc.ownTid());
+        tids.forEach(events::open);
+        if (events.isEmpty()) {
+            throw new CyclescopeException("the process ended before it could be sampled");
+        }
+    }
+
+    private SamplingSummary record(Plan plan, Rings rings, OpenEvents events, Launcher launcher) {
+        // Sampling whole CPUs is no reason to disturb every JVM on them.
+        var observer = new Observer(plan, proc, options.jvmNames && !target.wholeCpus());
+        try (var writer = PerfDataWriter.create(file, events.describe());
+                Poller poller = rings.poller()) {
+            proc.describeKernel(content -> writer.write(content, 0));
+            if (!target.isCommand()) {
+                events.forEachLeader(PerfEvent::enable);
+            }
+            Map<String, String> variables = options.jvmNames ? Jvms.environment() : Map.of();
+            started.complete(
+                    target.command().isEmpty()
+                            ? Optional.empty()
+                            : Optional.of(launcher.start(target.command(), variables)));
+            var _ = stopRequest.thenRun(poller::wake);
+            for (int pid : runningProcesses()) {
+                proc.describe(pid, options.dataAddresses, content -> {
+                    writer.write(content, 0);
+                    if (content instanceof SideBand.Mmap map) {
+                        observer.jit.notice(map, true);
+                    }
+                });
+                rings.drain(writer, observer);
+            }
+            observer.jit.watch();
+            while (!stopRequest.isDone()) {
+                poller.await(SAVE_MILLIS);
+                rings.drain(writer, observer);
+            }
+            events.forEachLeader(PerfEvent::disable);
+            rings.drain(writer, observer);
+            finish(plan, events, observer, writer);
+            return new SamplingSummary(
+                    file,
+                    Pebs.describe(kernel, plan),
+                    observer.samples,
+                    writer.dataBytes(),
+                    observer.losses,
+                    rings.bytes(),
+                    List.copyOf(plan.notes));
+        } finally {
+            observer.jit.stop();
+        }
+    }
+
+    private Collection<Integer> runningProcesses() {
+        var pids = new LinkedHashSet<>(target.wholeCpus() ? proc.numbersIn("/proc") : List.<Integer>of());
+        Stream.concat(target.pids().stream(), target.tids().stream()).forEach(id -> pids.add(proc.status(id, "Tgid")));
+        return pids;
+    }
+
+    private void finish(Plan plan, OpenEvents events, Observer observer, PerfDataWriter writer) {
+        var unreported = new SideBand.Lost(events.lost() - observer.losses.lostRecords());
+        if (unreported.records() > 0) {
+            writer.write(unreported, observer.latestTime());
+            observer.losses = observer.losses.plus(unreported);
+        }
+        for (String path : observer.filesWithoutBuildId) {
+            Optional.of(proc.buildId(path)).filter(id -> !id.isEmpty()).ifPresent(id -> writer.buildId(path, id));
+        }
+        MachineFeatures.write(kernel, plan, writer);
+        observer.jit.stop();
+        observer.jit.finish(writer, plan.notes);
+    }
+}
