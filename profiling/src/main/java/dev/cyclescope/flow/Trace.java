@@ -1,0 +1,43 @@
+package dev.cyclescope.flow;
+
+import java.util.List;
+import java.util.function.Function;
+
+/// A recorded execution, whichever mechanism recorded it. Each method is a pass of its own, and calls its sinks in
+/// order on the caller's thread. What cannot be followed is a [FlowEvent.Gap], never an exception.
+///
+/// A pass names a thread before anything that it did, and gives a [BranchKind#BEGIN] before its first instruction.
+public interface Trace {
+    /// What the times of a trace are counted in.
+    enum Clock {
+        /// Every time is [FlowSink#NO_TIME].
+        NONE,
+        /// Ticks of the TSC, whose frequency is unknown.
+        TICKS,
+        NANOSECONDS
+    }
+
+    /// For people, such as `Intel PT`.
+    String mechanism();
+
+    Clock clock();
+
+    /// Gives every block and event in the order of time, and the branches that no instruction made.
+    FlowTotals blocks(FlowSink sink);
+
+    /// Gives every taken branch and event in the order of time.
+    FlowTotals branches(FlowSink sink);
+
+    /// Gives each thread's calls and events in order. Threads take turns wherever tracing starts or stops.
+    ///
+    /// @param sinks is asked once for each thread
+    default FlowTotals calls(Function<TracedThread, CallSink> sinks) {
+        var tracker = new CallTracker(sinks);
+        FlowTotals totals = branches(tracker);
+        tracker.finish();
+        return totals;
+    }
+
+    /// Which of the files that were needed so far could not be used.
+    List<String> warnings();
+}

@@ -1,0 +1,40 @@
+package dev.cyclescope.internal.pt;
+
+import dev.cyclescope.flow.FlowSink;
+import dev.cyclescope.pt.PacketKind;
+import dev.cyclescope.pt.PtConfig;
+import java.util.ArrayList;
+import java.util.List;
+
+/// The part of a buffer from one PSB to another, or to its end. It can be decoded alone.
+///
+/// Where the cuts fall depends on the trace and not on the number of threads, so neither do the results.
+record Chunk(TraceBuffer buffer, long start, long end, boolean first) {
+    static final int USUAL_BYTES = 128 << 10;
+
+    static Chunk whole(TraceBuffer buffer) {
+        return new Chunk(buffer, buffer.bytes().nextPsb(0), buffer.bytes().size(), true);
+    }
+
+    static List<Chunk> split(TraceBuffer buffer, int leastBytes) {
+        var chunks = new ArrayList<Chunk>();
+        long start = buffer.bytes().nextPsb(0);
+        do {
+            long end = buffer.bytes().nextPsb(start + leastBytes);
+            chunks.add(new Chunk(buffer, start, end, chunks.isEmpty()));
+            start = end;
+        } while (start < buffer.bytes().size());
+        return chunks;
+    }
+
+    /// The TSC in its first PSB+, or [FlowSink#NO_TIME].
+    long firstTsc(PtConfig config) {
+        var packets = new PacketReader(buffer.bytes(), config, start);
+        while (packets.next() && packets.kind() != PacketKind.PSBEND && packets.offset() < end) {
+            if (packets.kind() == PacketKind.TSC) {
+                return packets.payload();
+            }
+        }
+        return FlowSink.NO_TIME;
+    }
+}

@@ -1,0 +1,189 @@
+package dev.cyclescope.internal.pt;
+
+import dev.cyclescope.flow.BranchKind;
+import dev.cyclescope.flow.FlowEvent;
+import dev.cyclescope.flow.FlowEvent.Cause;
+import dev.cyclescope.flow.FlowEvent.Gap;
+import dev.cyclescope.flow.FlowEvent.Value;
+import dev.cyclescope.flow.FlowSink;
+import dev.cyclescope.flow.TracedThread;
+import org.jspecify.annotations.Nullable;
+
+/// Plays the logs of one stream to a sink, in order. What depends on more than one chunk is worked out here.
+final class Replay {
+    private static final BranchKind[] KINDS = BranchKind.values();
+
+    private final FlowSink sink;
+    private final FlowDetail detail;
+    private final Tally tally;
+
+    private TimeScale scale = TimeScale.TICKS;
+    private @Nullable TracedThread thread;
+    private Block[] blocks = {};
+    private long[] summaries = {};
+    private long[] items = {};
+
+    private long tsc = FlowSink.NO_TIME;
+    private long firstTsc = FlowSink.NO_TIME;
+    /// When the stream last showed something happen, which is where a gap starts.
+    private long activeTsc = FlowSink.NO_TIME;
+
+    private @Nullable Cause openGap;
+
+    Replay(FlowSink sink, FlowDetail detail, Tally tally) {
+        this.sink = sink;
+        this.detail = detail;
+        this.tally = tally;
+    }
+
+    long tsc() {
+        return tsc;
+    }
+
+    void startChunk(Chunk chunk) {
+        scale = chunk.buffer().scale();
+    }
+
+    /// Plays from `index` until the log ends or another stream's turn has come, and returns where it stopped.
+    ///
+    /// Blocks and branches take turns by time. Calls only need each thread's own order, so they take longer turns.
+    int play(Log log, int index, long untilTsc) {
+        announceThread();
+        int at = index;
+        while (at < log.size) {
+            at = playRuns(log, at, detail == FlowDetail.CALLS ? Long.MAX_VALUE : untilTsc);
+            if (at == log.size || tsc > untilTsc) {
+                break;
+            }
+            playNote(log.note(at++));
+        }
+        return at;
+    }
+
+    /// Stops at a note.
+    private int playRuns(Log log, int index, long untilTsc) {
+        int[] steps = log.steps;
+        long[] values = log.values;
+        long instructions = tally.instructions;
+        long taken = 0;
+        int at = index;
+        for (; at < log.size; at++) {
+            int step = steps[at];
+            if (step >= 0) {
+                long summary = summaries[step];
+                if (Runs.itemWords(summary) != 0) {
+                    playItems(summary, values[at], instructions);
+                }
+                instructions += Runs.instructions(summary);
+                taken += Runs.takenBranches(summary);
+                activeTsc = tsc;
+            } else if (step == Log.NOTE) {
+                break;
+            } else if (!moveClock(values[at], untilTsc)) {
+                at++;
+                break;
+            }
+        }
+        tally.instructions = instructions;
+        tally.takenBranches += taken;
+        return at;
+    }
+
+    private boolean moveClock(long to, long untilTsc) {
+        if (tsc == FlowSink.NO_TIME) {
+            firstTsc = activeTsc = to;
+        }
+        tsc = Math.max(tsc, to);
+        return tsc <= untilTsc;
+    }
+
+    private void playItems(long summary, long reached, long instructions) {
+        long time = time(tsc);
+        int first = Runs.firstItem(summary);
+        int end = first + Runs.itemWords(summary);
+        if (detail == FlowDetail.BLOCKS) {
+            playBlocks(first, end, time);
+            return;
+        }
+        int item = first;
+        do {
+            long to = items[item + 1];
+            int facts = (int) items[item + 2];
+            sink.branch(
+                    KINDS[facts & 0xff],
+                    items[item],
+                    to == Runs.OPEN_END ? reached : to,
+                    instructions + (facts >>> 8),
+                    time);
+            item += Runs.BRANCH_WORDS;
+        } while (item < end);
+    }
+
+    private void playBlocks(int first, int end, long time) {
+        for (int item = first; item < end; item++) {
+            Block block = blocks[(int) items[item]];
+            sink.block(block.first(), block.last(), block.instructions(), time);
+        }
+    }
+
+    private void playNote(Object note) {
+        switch (note) {
+            case Log.Context(TracedThread now, Graph graph) -> {
+                blocks = graph.blocks.byNumber();
+                summaries = graph.runs.summaries();
+                items = graph.runs.items();
+                thread = now;
+                announceThread();
+            }
+            case Log.Transfer(BranchKind kind, long from, long to) -> {
+                showActivity();
+                sink.branch(kind, from, to, tally.instructions, time(tsc));
+            }
+            case Log.Marker(long ip) -> tally.startEmulatedValue(ip);
+            case Log.Bit bit -> tally.addEmulatedBit(bit.ordinal()).ifPresent(this::playEvent);
+            default -> playEvent((FlowEvent) note);
+        }
+    }
+
+    private void playEvent(FlowEvent event) {
+        if (event instanceof Gap gap) {
+            openGap = openGap == null ? gap.cause() : openGap;
+            tally.add(gap);
+            sink.event(gap, tally.instructions, time(activeTsc));
+            return;
+        }
+        if (event instanceof Value) {
+            tally.values++;
+            showActivity();
+        }
+        sink.event(event, tally.instructions, time(tsc));
+    }
+
+    private void showActivity() {
+        if (openGap == Cause.NOT_RECORDED) {
+            tally.span -= time(tsc) - time(activeTsc);
+        } else if (openGap != null) {
+            tally.lostTime += time(tsc) - time(activeTsc);
+        }
+        openGap = null;
+        activeTsc = tsc;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // There is one object for each state of a thread.
+    private void announceThread() {
+        if (thread != null && thread != tally.thread) {
+            tally.thread = thread;
+            sink.thread(thread, tally.instructions);
+        }
+    }
+
+    void finish() {
+        showActivity();
+        tally.timed |= tsc != FlowSink.NO_TIME;
+        tally.span += time(tsc) - time(firstTsc);
+    }
+
+    private long time(long ticks) {
+        return ticks == FlowSink.NO_TIME ? FlowSink.NO_TIME : scale.time(ticks);
+    }
+}

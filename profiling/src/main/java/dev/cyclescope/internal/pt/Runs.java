@@ -1,0 +1,119 @@
+package dev.cyclescope.internal.pt;
+
+import dev.cyclescope.flow.BranchKind;
+import dev.cyclescope.flow.CodeSpace;
+import dev.cyclescope.flow.TracedFunction;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/// Sequences of blocks, each stored once so that the log can name it by a number.
+///
+/// A run has a summary and some items: block numbers, or for the other details branches of three words each (source,
+/// target, and kind | instructions so far << 8). One thread adds runs; others may read those that it has told them of.
+final class Runs {
+    static final int MAX_BLOCKS = 255;
+    static final int BRANCH_WORDS = 3;
+    /// In place of the target of a run's last branch, if the log has it. The code cannot lead to this address.
+    static final long OPEN_END = Long.MIN_VALUE;
+
+    private final FlowDetail detail;
+    private final CodeSpace code;
+    private volatile long[] summaries = new long[256];
+    private volatile long[] items = new long[1024];
+    private int count;
+    private int start;
+    private int end;
+    private int instructions;
+    private int takenBranches;
+
+    Runs(FlowDetail detail, CodeSpace code) {
+        this.code = code;
+        this.detail = detail;
+    }
+
+    int count() {
+        return count;
+    }
+
+    int words() {
+        return count + end;
+    }
+
+    long[] summaries() {
+        return summaries;
+    }
+
+    long[] items() {
+        return items;
+    }
+
+    // A summary: instructions | taken branches << 16 | words of items << 24 | first item << 34.
+
+    static int instructions(long summary) {
+        return (int) summary & 0xffff;
+    }
+
+    static int takenBranches(long summary) {
+        return (int) summary >>> 16 & 0xff;
+    }
+
+    static int itemWords(long summary) {
+        return (int) (summary >>> 24) & 0x3ff;
+    }
+
+    static int firstItem(long summary) {
+        return (int) (summary >>> 34);
+    }
+
+    /// Adds a block to the run being made.
+    ///
+    /// @param taken matters only for a conditional jump
+    void append(Block block, boolean taken) {
+        if (block.end() == BlockEnd.CONDITIONAL && !taken) {
+            append(block, BranchKind.FALL_THROUGH, block.next());
+        } else {
+            append(block, block.end().branch(), block.end().takesTip() ? OPEN_END : block.target());
+        }
+    }
+
+    void appendReturn(Block block, long target) {
+        append(block, BranchKind.RETURN, target);
+    }
+
+    private void append(Block block, BranchKind kind, long target) {
+        instructions += block.instructions();
+        takenBranches += kind.isNear() ? 1 : 0;
+        if (end + BRANCH_WORDS > items.length) {
+            items = Arrays.copyOf(items, 2 * items.length);
+        }
+        if (detail == FlowDetail.BLOCKS) {
+            items[end++] = block.number();
+        } else if (isWanted(kind, block.function(), target)) {
+            items[end++] = block.last();
+            items[end++] = target;
+            items[end++] = kind.ordinal() | instructions << 8;
+        }
+    }
+
+    private boolean isWanted(BranchKind kind, @Nullable TracedFunction function, long target) {
+        if (function == null) {
+            return kind != BranchKind.FALL_THROUGH;
+        }
+        return kind == BranchKind.CALL
+                || kind == BranchKind.RETURN
+                || target == OPEN_END
+                || !(function.contains(target)
+                        || (function.start() == 0 && code.functionAt(target).equals(function)));
+    }
+
+    /// Returns the number of the run, and starts another.
+    int finish() {
+        if (count == summaries.length) {
+            summaries = Arrays.copyOf(summaries, 2 * count);
+        }
+        summaries[count] = instructions | takenBranches << 16 | (long) (end - start) << 24 | (long) start << 34;
+        start = end;
+        instructions = takenBranches = 0;
+        return count++;
+    }
+}
