@@ -104,6 +104,8 @@ class RdpmcTest {
             String label) {
         cycles.publish(3, 1_000_000);
         instructions.publish(0x40000001 + 1, 0);
+        // The first stamp after a page has changed starts over, and so reads twice.
+        counters.start();
         pmu.fill((byte) 0).setAtIndex(JAVA_LONG, 2, RANGE - 100);
         counters.start();
         pmu.setAtIndex(JAVA_LONG, 2, 200);
