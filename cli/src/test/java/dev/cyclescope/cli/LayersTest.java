@@ -15,6 +15,7 @@ class LayersTest {
     /// A layer is its public package and its namesake under `internal`, and uses only the layers before it.
     private static final List<String> LAYERS = List.of(
             "records",
+            "experiment",
             "linux",
             "cpu",
             "process",
