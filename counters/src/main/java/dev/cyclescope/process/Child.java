@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -38,8 +39,17 @@ public final class Child {
 
     private Child(
             List<String> command, Map<String, String> variables, Map<Integer, Integer> redirects, Runnable justBefore) {
+        this(command, variables, redirects, Optional.empty(), justBefore);
+    }
+
+    Child(
+            List<String> command,
+            Map<String, String> variables,
+            Map<Integer, Integer> redirects,
+            Optional<Path> gate,
+            Runnable justBefore) {
         try {
-            pid = Spawn.start(command, variables, redirects, descriptorsOfTheJvm(), () -> {
+            pid = Spawn.start(command, variables, redirects, descriptorsOfTheJvm(), gate, () -> {
                 justBefore.run();
                 startNanos = System.nanoTime();
             });

@@ -6,10 +6,12 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /// `posix_spawn` and its companions. `ProcessBuilder` would close the descriptors that this process inherited,
 /// which launchers such as mpirun pass on, and would run a helper program in between.
@@ -18,6 +20,7 @@ public final class Spawn {
     private static final int OPAQUE_BYTES = 1024;
 
     private static final int POSIX_SPAWN_SETSIGMASK = 8;
+    private static final int O_RDONLY = 0;
     private static final int TIMEVAL_BYTES = 16;
     private static final int PR_SET_PDEATHSIG = 1;
 
@@ -27,11 +30,13 @@ public final class Spawn {
     ///
     /// @param redirects for a descriptor of the child, the descriptor of ours that it is to be a copy of
     /// @param closed descriptors that the child is not to have
+    /// @param gate a FIFO at which the child waits, before its exec, until someone opens it for writing
     public static int start(
             List<String> command,
             Map<String, String> variables,
             Map<Integer, Integer> redirects,
             List<Integer> closed,
+            Optional<Path> gate,
             Runnable justBefore) {
         try (var arena = Arena.ofConfined()) {
             List<byte[]> words = Arguments.encode(command);
@@ -43,6 +48,12 @@ public final class Spawn {
             Libc.call("posix_spawn_file_actions_init", actions);
             redirects.forEach((child, ours) -> Libc.call("posix_spawn_file_actions_adddup2", actions, ours, child));
             closed.forEach(fd -> Libc.call("posix_spawn_file_actions_addclose", actions, fd));
+            gate.ifPresent(fifo -> {
+                // One of the JVM's descriptors serves, since the child is not to have it anyway.
+                long name = Memory.getLong(vector(arena, Arguments.encode(List.of(fifo.toString()))));
+                Libc.call("posix_spawn_file_actions_addopen", actions, closed.getFirst(), name, O_RDONLY);
+                Libc.call("posix_spawn_file_actions_addclose", actions, closed.getFirst());
+            });
 
             long pid = opaque(arena);
             long environment = environment(variables, arena);
