@@ -11,6 +11,7 @@ import dev.cyclescope.internal.cpu.Clock;
 import dev.cyclescope.internal.records.EventAttr;
 import dev.cyclescope.internal.records.UserPage;
 import dev.cyclescope.testing.FakeKernel;
+import dev.cyclescope.testing.Presented;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -50,6 +51,20 @@ class FakeHardwareTest {
                     .isCloseTo((double) reading.nanos(), withinPercentage(5));
         }
         assertThat(kernel.open()).isEmpty();
+    }
+
+    @Test
+    void saysWhenASiblingSharesAnEventAndRefusesOneOfAPackage() {
+        Presented.intel(kernel, "GenuineIntel-6-9E-A");
+        try (var counters = open("cycles", "L2_RQSTS.ALL_PF")) {
+            assertThat(counters.notes()).singleElement().asString().contains("siblings share L2_RQSTS.ALL_PF:");
+        }
+        kernel.file("/sys/devices/system/cpu/online", "0-1");
+        try (var counters = open("L2_RQSTS.ALL_PF")) {
+            assertThat(counters.notes()).isEmpty();
+        }
+        assertThatThrownBy(() -> CountersOn.open(Presented.skylakeServer(), "cas_count_read"))
+                .hasMessageContaining("stat -a -e cas_count_read");
     }
 
     @Test

@@ -69,7 +69,6 @@ class EmulatedPmuTest {
                         PmuVm.java("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", Guest.class).stream())
                 .toList();
         lines = PmuVm.run(PmuVm.COUNTERS_64_BIT, command).output().lines().toList();
-        lines.forEach(System.out::println);
     }
 
     private static long perfsInstructions() {

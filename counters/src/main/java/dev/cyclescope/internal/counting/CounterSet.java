@@ -4,6 +4,7 @@ import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.counters.Reader;
 import dev.cyclescope.events.Event;
 import dev.cyclescope.internal.events.Attributes;
+import dev.cyclescope.internal.events.Sharing;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.Refusal;
 import java.util.ArrayList;
@@ -38,6 +39,7 @@ public final class CounterSet implements AutoCloseable {
     public static CounterSet open(Kernel kernel, List<Event> events) {
         var set = new CounterSet(kernel, events);
         set.checkNames();
+        Sharing.requireFollowsThreads(events);
         try {
             set.start();
             return set;
@@ -144,6 +146,7 @@ public final class CounterSet implements AutoCloseable {
         if (!kernelPermitted && events.stream().anyMatch(event -> event.mode() == Event.Mode.PERMITTED)) {
             notes.add("Events are counted in user mode only, since counting in the kernel is not permitted");
         }
+        Sharing.note(kernel, events).ifPresent(notes::add);
         return List.copyOf(notes);
     }
 
