@@ -113,14 +113,14 @@ public final class CodeImages {
         return this;
     }
 
-    public Built build(SymbolOptions options) {
+    public CodeSpace build(SymbolOptions options) {
         var symbols = new Symbols(options);
         files.forEach(file -> symbols.map(file, 0));
         return new Built(symbols, pieces);
     }
 
     /// The images as they were when built.
-    public static final class Built implements CodeSpace {
+    private static final class Built implements CodeSpace {
         private final Symbols symbols;
         private final MappedCode mapped;
         private final NavigableMap<Long, Piece> pieces = new TreeMap<>();
@@ -150,7 +150,7 @@ public final class CodeImages {
             return piece == null ? mapped.functionAt(address) : piece.function;
         }
 
-        /// Which of the files that were needed so far could not be used.
+        @Override
         public List<String> warnings() {
             return symbols.warnings();
         }

@@ -14,6 +14,9 @@ public interface FlowSink {
     /// What follows ran in this thread, with this code.
     default void thread(TracedThread thread, long instructions) {}
 
+    /// The code that follows is for a mode of 16, 32 or 64 bits. Until this is called, it is 64.
+    default void bitness(int bits) {}
+
     /// @param instructions how many all threads have executed so far, this branch included
     default void branch(BranchKind kind, long from, long to, long instructions, long time) {}
 

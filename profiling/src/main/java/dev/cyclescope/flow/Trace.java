@@ -1,5 +1,7 @@
 package dev.cyclescope.flow;
 
+import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.profile.SampleFilter;
 import java.util.List;
 import java.util.function.Function;
 
@@ -21,6 +23,17 @@ public interface Trace {
     String mechanism();
 
     Clock clock();
+
+    /// @throws CyclescopeException if the filter asks for times that the trace cannot tell
+    default void checkFilter(SampleFilter filter) {
+        if ((filter.fromNanos() != Long.MIN_VALUE || filter.toNanos() != Long.MAX_VALUE)
+                && clock() != Clock.NANOSECONDS) {
+            throw new CyclescopeException("a range of time cannot be chosen, since "
+                    + (clock() == Clock.NONE
+                            ? "the trace has no timestamps"
+                            : "the rate of the trace's clock is unknown"));
+        }
+    }
 
     /// Gives every block and event in the order of time, and the branches that no instruction made.
     FlowTotals blocks(FlowSink sink);

@@ -34,10 +34,9 @@ import java.util.function.Function;
 /// Work is shared among threads, but sinks are called in order on the caller's, and no result depends on their number.
 /// What cannot be followed is a [FlowEvent.Gap], never an exception.
 public final class PtDecoder implements Trace {
+    public static final int MAX_THREADS = 1024;
+
     private static final long LEAST_HEAP_PER_THREAD = 128 << 20;
-    private static final int MAX_THREADS = 1024;
-    /// Hardware leaves at most this much between PSBs.
-    private static final long LONGEST_PSB_PERIOD = 64 << 20;
 
     private final Input input;
     private final int threads;
@@ -60,12 +59,6 @@ public final class PtDecoder implements Trace {
         return data.auxTraceInfo()
                 .filter(info -> info.type() == AuxTraceInfo.INTEL_PT)
                 .isPresent();
-    }
-
-    /// Whether the bytes hold a PSB packet, as any raw trace does.
-    public static boolean looksLikeTrace(MemorySegment bytes) {
-        var start = new TraceBytes(List.of(bytes.asSlice(0, Math.min(bytes.byteSize(), 2 * LONGEST_PSB_PERIOD))));
-        return start.nextPsb(0) < start.size();
     }
 
     /// The recording must stay open while the decoder is used.
@@ -94,7 +87,7 @@ public final class PtDecoder implements Trace {
         var thread = new TracedThread(-1, -1, -1, "", code);
         var bytes = new TraceBytes(List.of(ring.asSlice(wrapOffset), ring.asSlice(0, wrapOffset)));
         var buffers = List.of(new TraceBuffer(0, bytes, TimeScale.of(config), _ -> thread, null));
-        return new PtDecoder(new Input(config, buffers, buffers, List::of));
+        return new PtDecoder(new Input(config, buffers, buffers, code::warnings));
     }
 
     /// The default is one for each core, if the heap has 128 MiB for each.

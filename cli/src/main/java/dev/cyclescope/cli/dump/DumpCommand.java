@@ -1,10 +1,13 @@
 package dev.cyclescope.cli.dump;
 
+import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.cli.Action;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.cli.output.Terminal;
 import dev.cyclescope.cli.report.Inputs;
+import dev.cyclescope.cli.report.Recording;
 import dev.cyclescope.cli.report.ReportCommand;
+import dev.cyclescope.cli.report.TraceInputs;
 import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.profile.SampleFilter;
 import dev.cyclescope.symbols.Symbols;
@@ -17,15 +20,30 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /// `cyclescope dump`.
-@Command(footer = {"%nExamples:", "  cyclescope dump perf.data --fields tid,ip", "  cyclescope dump --show records"})
+@Command(
+        footer = {
+            "%nExamples:",
+            "  cyclescope dump perf.data --fields tid,ip",
+            "  cyclescope dump --show records",
+            "  cyclescope dump trace.pt --images images.tsv --show instructions"
+        })
 public final class DumpCommand implements Action {
     /// What gets a line.
     enum Show {
         SAMPLES,
-        RECORDS
+        RECORDS,
+        PACKETS,
+        INSTRUCTIONS,
+        BRANCHES,
+        CALLS,
+        PTWRITES
     }
 
-    @Option(names = "--show", paramLabel = "WHAT", description = "samples (the default), or records of every type.")
+    @Option(
+            names = "--show",
+            paramLabel = "WHAT",
+            description =
+                    "samples (the default), or records of every type. Of a trace: branches (the default), packets, instructions, calls or ptwrites.")
     private @Nullable Show show;
 
     @Option(
@@ -33,20 +51,34 @@ public final class DumpCommand implements Action {
             paramLabel = "LIST",
             description = {
                 "The columns, from: comm, pid, tid, cpu, time, event, type, size, period, ip, sym, dso, addr, phys_addr, "
-                        + "weight, data_src, level, callchain, stack, brstack, read, raw, details."
+                        + "weight, data_src, level, callchain, stack, brstack, read, raw, details.",
+                "For a trace: comm, pid, tid, cpu, time, ip, sym, symoff, dso, insn, kind, to, to_sym, to_symoff, to_dso, depth, call, payload, size.",
+                "For packets: buffer, offset, size, time, kind, details, payload, ip."
             })
     private @Nullable String fields;
 
     @Mixin
     private Inputs inputs = new Inputs();
 
+    @Mixin
+    private TraceInputs traces = new TraceInputs();
+
     @Override
     public int run(Terminal terminal) {
         if (inputs.files().size() > 1) {
             throw new UsageException("dump reads one recording at a time");
         }
-        try (PerfData data = Inputs.open(inputs.files().getFirst())) {
-            printRecords(data, terminal);
+        try (Recording recording = traces.open(inputs.files().getFirst(), inputs.symbols())) {
+            if (show == Show.SAMPLES || show == Show.RECORDS || (show == null && recording.isSampled())) {
+                printRecords(
+                        recording
+                                .data()
+                                .orElseThrow(() -> new CyclescopeException(
+                                        recording.name() + " is a raw trace, which has no records or samples")),
+                        terminal);
+            } else {
+                new TraceDump(recording, fields, inputs.filter(), terminal).print(show);
+            }
         }
         return 0;
     }

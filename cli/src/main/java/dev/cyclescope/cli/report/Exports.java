@@ -33,12 +33,14 @@ final class Exports {
     }
 
     void check(List<Path> inputs) {
-        for (Path file : files()) {
-            ReportFile.checkWritable(file);
-            // As in `report --flame perf.data`, where the name of the graph was forgotten.
-            if (Files.isRegularFile(file) && (inputs.contains(file) || PerfData.isRecording(file))) {
-                throw new UsageException(file + " is a recording, and the export would replace it");
-            }
+        files().forEach(file -> check(file, inputs));
+    }
+
+    static void check(Path file, List<Path> inputs) {
+        ReportFile.checkWritable(file);
+        // As in `report --flame perf.data`, where the name of the graph was forgotten.
+        if (Files.isRegularFile(file) && (inputs.contains(file) || PerfData.isRecording(file))) {
+            throw new UsageException(file + " is a recording, and the export would replace it");
         }
     }
 

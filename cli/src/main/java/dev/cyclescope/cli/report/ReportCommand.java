@@ -5,10 +5,8 @@ import dev.cyclescope.cli.Action;
 import dev.cyclescope.cli.output.Json;
 import dev.cyclescope.cli.output.Terminal;
 import dev.cyclescope.cli.output.Text;
-import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.profile.Profile;
 import dev.cyclescope.profile.ReportOptions;
-import dev.cyclescope.profile.SampleReport;
 import dev.cyclescope.profile.SortKey;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,7 +21,8 @@ import picocli.CommandLine.Option;
             "%nExamples:",
             "  cyclescope report perf.data --sort comm,dso",
             "  cyclescope report --callers malloc",
-            "  cyclescope report monday.data tuesday.data --flame both.html"
+            "  cyclescope report monday.data tuesday.data --flame both.html",
+            "  cyclescope report trace.pt --images images.tsv --timeline calls.json --depth 8"
         })
 public final class ReportCommand implements Action {
     @Mixin
@@ -31,6 +30,9 @@ public final class ReportCommand implements Action {
 
     @Mixin
     private Exports exports = new Exports();
+
+    @Mixin
+    private TimelineOptions timeline = new TimelineOptions();
 
     @Option(names = "--json", description = "Print one JSON document.")
     private boolean json;
@@ -42,10 +44,14 @@ public final class ReportCommand implements Action {
     @Mixin
     private Inputs inputs = new Inputs();
 
+    @Mixin
+    private TraceInputs traces = new TraceInputs();
+
     @Override
     public int run(Terminal terminal) {
         view.check();
         exports.check(inputs.files());
+        timeline.check(inputs.files());
         Findings findings;
         try {
             findings = read();
@@ -57,7 +63,7 @@ public final class ReportCommand implements Action {
         exports.write(findings.profiles(), view, terminal);
         if (json) {
             Json.writeObject(terminal.out(), generator -> new ReportJson(generator, findings, view).write());
-        } else if (exports.files().isEmpty() || view.wantsTrees()) {
+        } else if ((exports.files().isEmpty() && !timeline.isWanted()) || view.wantsTrees()) {
             printText(findings, terminal);
         }
         terminal.finish();
@@ -69,14 +75,15 @@ public final class ReportCommand implements Action {
     }
 
     private Findings read() {
-        var report = new SampleReport(new ReportOptions(
-                inputs.symbols(), inputs.filter(), !view.selfOnly, view.keys().contains(SortKey.CPU)));
+        var options = new ReportOptions(
+                inputs.symbols(), inputs.filter(), !view.selfOnly, view.keys().contains(SortKey.CPU));
+        var gatherer = new Gatherer(options, timeline);
         for (Path file : inputs.files()) {
-            try (PerfData data = Inputs.open(file)) {
-                report.add(data);
+            try (Recording recording = traces.open(file, options.symbols())) {
+                gatherer.add(recording);
             }
         }
-        return new SampleFindings(report);
+        return gatherer.findings();
     }
 
     private void printText(Findings findings, Terminal terminal) {

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Finds the buffers in a perf.data file.
@@ -50,7 +51,12 @@ public final class PerfInput {
         input.readSideBand(data);
         input.readPieces(data);
         input.readSamples(data);
-        return new Input(setup.config(), input.recorded, Overlaps.removeFrom(input.recorded), symbols::warnings);
+        return new Input(
+                setup.config(),
+                input.recorded,
+                Overlaps.removeFrom(input.recorded),
+                () -> Stream.concat(symbols.warnings().stream(), extraCode.warnings().stream())
+                        .toList());
     }
 
     private static int owner(int cpu, int tid) {

@@ -19,6 +19,7 @@ final class Replay {
 
     private TimeScale scale = TimeScale.TICKS;
     private @Nullable TracedThread thread;
+    private int bitness = 64;
     private Block[] blocks = {};
     private long[] summaries = {};
     private long[] items = {};
@@ -133,6 +134,7 @@ final class Replay {
                 summaries = graph.runs.summaries();
                 items = graph.runs.items();
                 thread = now;
+                bitness = graph.bitness;
                 announceThread();
             }
             case Log.Transfer(BranchKind kind, long from, long to) -> {
@@ -174,6 +176,10 @@ final class Replay {
         if (thread != null && thread != tally.thread) {
             tally.thread = thread;
             sink.thread(thread, tally.instructions);
+        }
+        if (thread != null && bitness != tally.bitness) {
+            tally.bitness = bitness;
+            sink.bitness(bitness);
         }
     }
 

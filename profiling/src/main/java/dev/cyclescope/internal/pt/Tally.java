@@ -24,6 +24,7 @@ final class Tally {
     @Nullable
     TracedThread thread;
 
+    int bitness = 64;
     long instructions;
     long takenBranches;
     long values;
