@@ -17,7 +17,11 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        System.exit(run(arguments, Terminal.system()));
+        int status = run(arguments, Terminal.system());
+        // System.exit first looks for a logger, which takes 10 ms.
+        if (status != 0) {
+            System.exit(status);
+        }
     }
 
     static int run(String[] arguments, Terminal terminal) {
