@@ -21,7 +21,9 @@ public enum Feature {
     /// The samples are in other files of a folder, as `perf record --threads` leaves them.
     DIRECTORY_FORMAT(24),
     /// Our own, which perf passes over. For each [JitNames]: the pid, the time, the size and the text.
-    JIT_NAMES(237);
+    JIT_NAMES(237),
+    /// Our own too: copies of code that is in no file, without which a trace of it cannot be followed.
+    SAVED_CODE(238);
 
     final int bit;
 

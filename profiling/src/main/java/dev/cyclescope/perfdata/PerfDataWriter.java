@@ -164,6 +164,11 @@ public final class PerfDataWriter implements AutoCloseable {
         return dataBytes;
     }
 
+    /// Where in the file the next record will be.
+    public long fileOffset() {
+        return dataOffset + dataBytes;
+    }
+
     private byte[] header(boolean finished) {
         var bits = new BitSet();
         features.keySet().forEach(feature -> bits.set(feature.bit, finished));

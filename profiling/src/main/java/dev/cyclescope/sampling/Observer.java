@@ -4,6 +4,8 @@ import dev.cyclescope.internal.perfdata.SideBandCodec;
 import dev.cyclescope.internal.records.RecordCursor;
 import dev.cyclescope.internal.records.SampleFormat;
 import dev.cyclescope.internal.records.SampleLayout;
+import dev.cyclescope.internal.sampling.JitCapture;
+import dev.cyclescope.internal.sampling.Proc;
 import dev.cyclescope.perfdata.Losses;
 import dev.cyclescope.perfdata.RecordType;
 import dev.cyclescope.perfdata.SideBand;

@@ -4,6 +4,10 @@ import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.PerfEvent;
 import dev.cyclescope.internal.linux.Poller;
+import dev.cyclescope.internal.records.EventAttr;
+import dev.cyclescope.internal.sampling.Jvms;
+import dev.cyclescope.internal.sampling.MachineFeatures;
+import dev.cyclescope.internal.sampling.Proc;
 import dev.cyclescope.perfdata.PerfDataWriter;
 import dev.cyclescope.perfdata.SideBand;
 import dev.cyclescope.process.Child;
@@ -136,7 +140,11 @@ final class Recorder {
         for (String path : observer.filesWithoutBuildId) {
             Optional.of(proc.buildId(path)).filter(id -> !id.isEmpty()).ifPresent(id -> writer.buildId(path, id));
         }
-        MachineFeatures.write(kernel, plan, writer);
+        List<String> tracepoints = plan.items.stream()
+                .filter(item -> item.attr.type() == EventAttr.TYPE_TRACEPOINT && item.name.contains(":"))
+                .map(item -> item.name)
+                .toList();
+        MachineFeatures.write(kernel, tracepoints, writer);
         observer.jit.stop();
         observer.jit.finish(writer, plan.notes);
     }

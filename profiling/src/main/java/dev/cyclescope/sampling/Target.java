@@ -1,5 +1,6 @@
 package dev.cyclescope.sampling;
 
+import dev.cyclescope.internal.sampling.Proc;
 import java.util.List;
 import java.util.Set;
 

@@ -9,6 +9,7 @@ import java.util.List;
 /// Waits until a ring has reached its watermark, or another thread calls [#wake].
 public final class Poller implements AutoCloseable {
     private static final long POLLIN = 1;
+    private static final long POLLHUP = 0x10;
     private static final int EFD_CLOEXEC = 0x80000;
 
     private final int wakeFd = (int) Libc.call("eventfd", 0, EFD_CLOEXEC);
@@ -34,6 +35,12 @@ public final class Poller implements AutoCloseable {
     public void await(int timeoutMillis) {
         // int poll(struct pollfd *fds, nfds_t count, int timeout)
         Libc.call("poll", watched.address(), watched.byteSize() / Long.BYTES, timeoutMillis);
+        for (long i = 0; i < watched.byteSize() / Long.BYTES; i++) {
+            // An event whose thread has ended would end every later wait at once. A negative descriptor is ignored.
+            if (((watched.getAtIndex(JAVA_LONG, i) >>> 48) & POLLHUP) != 0) {
+                watched.setAtIndex(JAVA_LONG, i, 0xFFFF_FFFFL);
+            }
+        }
     }
 
     /// Ends this wait and all later ones.

@@ -1,4 +1,4 @@
-package dev.cyclescope.sampling;
+package dev.cyclescope.internal.sampling;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /// Gets HotSpot, from JDK 17 on, to list its compiled code in `/tmp/perf-PID.map`.
-final class Jvms {
+public final class Jvms {
     private static final String VARIABLE = "JAVA_TOOL_OPTIONS";
     /// Without flushing, no address is used twice, so the one list at the exit is right for every sample.
     private static final String OPTIONS = "-XX:+IgnoreUnrecognizedVMOptions -XX:+PreserveFramePointer "
@@ -20,12 +20,12 @@ final class Jvms {
     private Jvms() {}
 
     /// For a command, which may start JVMs through any number of scripts. The user's own options come later, and win.
-    static Map<String, String> environment() {
+    public static Map<String, String> environment() {
         return Map.of(VARIABLE, (OPTIONS + " " + System.getenv().getOrDefault(VARIABLE, "")).strip());
     }
 
     /// Asks a running JVM, and returns why that failed if it did. `jcmd` signals only a process that handles it.
-    static Optional<String> requestMap(int pid) {
+    public static Optional<String> requestMap(int pid) {
         var command = new ProcessBuilder(
                         System.getProperty("java.home") + "/bin/jcmd",
                         "-J-XX:TieredStopAtLevel=1",

@@ -1,4 +1,4 @@
-package dev.cyclescope.sampling;
+package dev.cyclescope.internal.sampling;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,7 +10,6 @@ import dev.cyclescope.internal.linux.Libc;
 import dev.cyclescope.internal.linux.Pmu;
 import dev.cyclescope.internal.linux.Tracefs;
 import dev.cyclescope.internal.perfdata.Packer;
-import dev.cyclescope.internal.records.EventAttr;
 import dev.cyclescope.internal.symbols.Elf;
 import dev.cyclescope.internal.symbols.RunningKernel;
 import dev.cyclescope.perfdata.Feature;
@@ -20,10 +19,10 @@ import java.util.List;
 import java.util.Locale;
 
 /// Describes this machine in a recording's header.
-final class MachineFeatures {
+public final class MachineFeatures {
     private MachineFeatures() {}
 
-    static void write(Kernel kernel, Plan plan, PerfDataWriter writer) {
+    public static void write(Kernel kernel, List<String> tracepoints, PerfDataWriter writer) {
         var cpu = new CpuInfo(kernel);
         BitSet online = CpuList.online(kernel);
         kernel.text("/proc/sys/kernel/hostname").ifPresent(name -> writer.text(Feature.HOSTNAME, name));
@@ -45,10 +44,6 @@ final class MachineFeatures {
                 .map(Elf::buildId)
                 .filter(id -> !id.isEmpty())
                 .ifPresent(id -> writer.buildId("[vdso]", id));
-        List<String> tracepoints = plan.items.stream()
-                .filter(item -> item.attr.type() == EventAttr.TYPE_TRACEPOINT && item.name.contains(":"))
-                .map(item -> item.name)
-                .toList();
         if (!tracepoints.isEmpty()) {
             try (Tracefs tracefs = Tracefs.open(kernel).orElseThrow()) {
                 writer.feature(Feature.TRACING_DATA, tracingData(tracefs, tracepoints));

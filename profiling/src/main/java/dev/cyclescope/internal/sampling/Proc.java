@@ -1,4 +1,4 @@
-package dev.cyclescope.sampling;
+package dev.cyclescope.internal.sampling;
 
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.internal.linux.Kernel;
@@ -22,7 +22,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /// What `/proc` says of running processes, as the records that the kernel would have written for them.
-final class Proc {
+public final class Proc {
     private static final Pattern MAPPING =
             Pattern.compile("(\\p{XDigit}+)-(\\p{XDigit}+) ..(.). (\\p{XDigit}+) \\S+ \\d+ *(.*)");
     private static final Pattern MODULE = Pattern.compile("(\\S+) (\\d+) .* 0x(\\p{XDigit}+).*");
@@ -30,11 +30,11 @@ final class Proc {
     private final Kernel kernel;
     private final Map<Object, String> buildIds = new HashMap<>();
 
-    Proc(Kernel kernel) {
+    public Proc(Kernel kernel) {
         this.kernel = kernel;
     }
 
-    static int ownTid() {
+    public static int ownTid() {
         try {
             return Integer.parseInt(String.valueOf(
                     Files.readSymbolicLink(Path.of("/proc/thread-self")).getFileName()));
@@ -44,7 +44,7 @@ final class Proc {
     }
 
     /// The processes in `/proc`, or the threads in a process's `task`.
-    List<Integer> numbersIn(String folder) {
+    public List<Integer> numbersIn(String folder) {
         return kernel.list(folder).stream()
                 .filter(name -> Character.isDigit(name.charAt(0)))
                 .map(Integer::valueOf)
@@ -52,13 +52,13 @@ final class Proc {
     }
 
     /// The last number of a line in `status`: for `Tgid` the thread's process, for `NStgid` its pid in its container.
-    int status(int id, String key) {
+    public int status(int id, String key) {
         Matcher line = Pattern.compile("(?m)^" + key + ":.*\\b(\\d+)$")
                 .matcher(kernel.text("/proc/" + id + "/status").orElse(""));
         return line.find() ? Integer.parseInt(line.group(1)) : id;
     }
 
-    void describe(int pid, boolean withData, Consumer<SideBand> records) {
+    public void describe(int pid, boolean withData, Consumer<SideBand> records) {
         for (int tid : numbersIn("/proc/" + pid + "/task")) {
             kernel.text("/proc/" + pid + "/task/" + tid + "/comm")
                     .ifPresent(comm -> records.accept(new SideBand.Comm(pid, tid, comm, false)));
@@ -78,7 +78,7 @@ final class Proc {
     }
 
     /// Empty unless it is an ELF file with one.
-    String buildId(String path) {
+    public String buildId(String path) {
         try (var arena = Arena.ofConfined()) {
             var file = Files.readAttributes(Path.of(path), BasicFileAttributes.class);
             if (file.isRegularFile() && !buildIds.containsKey(file.fileKey())) {
@@ -95,7 +95,7 @@ final class Proc {
     }
 
     /// The kernel's mapping reaches up to the first module, since finding its true end means listing all its symbols.
-    void describeKernel(Consumer<SideBand> records) {
+    public void describeKernel(Consumer<SideBand> records) {
         String[] anchor = kernelAnchor().split(" ", -1);
         long start = Long.parseUnsignedLong(anchor[0], 16);
         long end = start == 0 ? 0 : -1;

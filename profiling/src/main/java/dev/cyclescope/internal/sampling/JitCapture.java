@@ -1,4 +1,4 @@
-package dev.cyclescope.sampling;
+package dev.cyclescope.internal.sampling;
 
 import dev.cyclescope.perfdata.JitNames;
 import dev.cyclescope.perfdata.PerfDataWriter;
@@ -29,7 +29,7 @@ import java.util.stream.Collectors;
 /// Keeps the perf maps of the sampled processes, so that the recording has their names after they have gone.
 ///
 /// A JVM that we attached to is asked for its map now and then, since it may end at any time.
-final class JitCapture {
+public final class JitCapture {
     private static final Pattern LINE = Pattern.compile("\\s*(0x)?\\p{XDigit}+\\s+(0x)?\\p{XDigit}+\\s.*");
     private static final long LONGEST_PAUSE_SECONDS = 64;
 
@@ -65,14 +65,14 @@ final class JitCapture {
     private final CountDownLatch stopped = new CountDownLatch(1);
 
     /// @param clock gives the time of the latest record
-    JitCapture(Proc proc, boolean mayAsk, LongSupplier clock) {
+    public JitCapture(Proc proc, boolean mayAsk, LongSupplier clock) {
         this.proc = proc;
         this.mayAsk = mayAsk;
         this.clock = clock;
     }
 
     /// @param existing whether the mapping is older than the recording
-    void notice(SideBand.Mmap map, boolean existing) {
+    public void notice(SideBand.Mmap map, boolean existing) {
         boolean jvm = map.path().contains("/libjvm.so");
         if (map.executable() && (jvm || map.path().equals("//anon"))) {
             Generator generator = generators.computeIfAbsent(map.pid(), Generator::new);
@@ -85,7 +85,7 @@ final class JitCapture {
     }
 
     /// Starts asking the JVMs that were running, at growing intervals.
-    void watch() {
+    public void watch() {
         if (mayAsk && generators.values().stream().anyMatch(generator -> generator.attached)) {
             Thread.ofPlatform().daemon().name("cyclescope-jvms").start(() -> {
                 try {
@@ -103,11 +103,11 @@ final class JitCapture {
         }
     }
 
-    void stop() {
+    public void stop() {
         stopped.countDown();
     }
 
-    synchronized void finish(PerfDataWriter writer, Set<String> notes) {
+    public synchronized void finish(PerfDataWriter writer, Set<String> notes) {
         for (Generator generator : generators.values()) {
             capture(generator);
             if (generator.jvm && generator.kept.isEmpty()) {
