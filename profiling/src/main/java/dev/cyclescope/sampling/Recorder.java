@@ -11,6 +11,7 @@ import dev.cyclescope.internal.sampling.Proc;
 import dev.cyclescope.perfdata.PerfDataWriter;
 import dev.cyclescope.perfdata.SideBand;
 import dev.cyclescope.process.Child;
+import dev.cyclescope.process.Programs;
 import dev.cyclescope.process.RunningProcess;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -50,6 +51,9 @@ final class Recorder {
 
     void run() {
         try {
+            if (!target.command().isEmpty()) {
+                Programs.requireRunnable(target.command());
+            }
             var plan = new Plan(kernel, options, target);
             SamplingSummary summary;
             try (var rings = new Rings(kernel, plan, options.ringBytes);

@@ -1,0 +1,31 @@
+package dev.cyclescope.process;
+
+import dev.cyclescope.internal.linux.Errno;
+import dev.cyclescope.internal.linux.SystemCallException;
+import java.io.File;
+import java.util.List;
+import java.util.stream.Stream;
+
+/// Looks for programs as [Child#start] will.
+public final class Programs {
+    private Programs() {}
+
+    /// For those who must replace a file before they start a command, so that a typing error costs nothing.
+    ///
+    /// @throws CannotRunException if there is no such program, or it may not be run
+    public static void requireRunnable(List<String> command) {
+        String name = command.getFirst();
+        List<File> places = name.contains("/")
+                ? List.of(new File(name))
+                : Stream.of(System.getenv()
+                                .getOrDefault("PATH", "/bin:/usr/bin")
+                                .split(":", -1))
+                        .map(folder -> new File(folder.isEmpty() ? "." : folder, name))
+                        .toList();
+        // A name that the locale cannot spell is beyond Java's own file names, but not beyond a child.
+        if (name.indexOf('\uFFFD') < 0 && places.stream().noneMatch(file -> file.isFile() && file.canExecute())) {
+            int errno = places.stream().anyMatch(File::exists) ? Errno.EACCES : Errno.ENOENT;
+            throw new CannotRunException(new SystemCallException("cannot run " + name, errno));
+        }
+    }
+}
