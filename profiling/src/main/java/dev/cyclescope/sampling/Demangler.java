@@ -18,8 +18,10 @@ public final class Demangler {
             return symbol;
         }
         int version = symbol.indexOf('@');
+        // Thunks, guards and tables are named after a whole declaration.
+        boolean special = symbol.startsWith("_ZT") || symbol.startsWith("_ZG");
         return CxxRuntime.demangle(version < 0 ? symbol : symbol.substring(0, version))
-                .map(Demangler::nameIn)
+                .map(declaration -> special ? declaration : nameIn(declaration))
                 .orElse(symbol);
     }
 

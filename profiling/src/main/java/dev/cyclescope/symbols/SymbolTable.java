@@ -1,6 +1,8 @@
 package dev.cyclescope.symbols;
 
 import dev.cyclescope.internal.perfdata.Order;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /// Symbols by address. It settles sizes and aliases as perf does, and reads only the names that are asked for.
@@ -12,7 +14,6 @@ final class SymbolTable {
     /// How many symbols within a function, such as labels, a lookup steps back over.
     private static final int DEEPEST_NESTING = 8;
 
-    private static final int MOST_ALIASES = 64;
     private static final long PAGE_BYTES = 4096;
 
     /// The symbols behind the addresses, by their index among them.
@@ -36,6 +37,8 @@ final class SymbolTable {
     /// Threads may race to fill an element, each with the same text.
     private final @Nullable String[] names;
 
+    private final Map<Integer, Integer> bestAliases = new ConcurrentHashMap<>();
+
     SymbolTable(long[] addresses, int count, Entries entries) {
         this.order = Order.of(addresses, count);
         this.starts = new long[count];
@@ -52,10 +55,9 @@ final class SymbolTable {
         long next = at + 1 < starts.length ? starts[at + 1] + shift : -1;
         for (int step = 0; step < DEEPEST_NESTING && at >= 0; step++) {
             long start = starts[at];
-            int best = at;
-            for (int last = at--; at >= 0 && starts[at] == start && last - at < MOST_ALIASES; at--) {
-                best = compare(at, best) >= 0 ? at : best;
-            }
+            int last = at--;
+            at = at >= 0 && starts[at] == start ? lastBefore(start) : at;
+            int best = at + 1 == last ? last : bestAlias(at + 1, last);
             if (Ranges.less(address - shift - start, size(best))) {
                 var symbol = new Symbol(name(best), start + shift, size(best));
                 long end = symbol.start() + symbol.sizeBytes();
@@ -64,6 +66,21 @@ final class SymbolTable {
             }
         }
         return Location.lasting(mapping, null, address);
+    }
+
+    private int lastBefore(long start) {
+        return start == 0 ? -1 : Order.floor(starts, starts.length, start - 1);
+    }
+
+    /// A linker that folds identical functions can leave thousands at one address.
+    private int bestAlias(int first, int last) {
+        return bestAliases.computeIfAbsent(first, _ -> {
+            int best = first;
+            for (int at = first + 1; at <= last; at++) {
+                best = compare(best, at) >= 0 ? best : at;
+            }
+            return best;
+        });
     }
 
     private String name(int at) {
