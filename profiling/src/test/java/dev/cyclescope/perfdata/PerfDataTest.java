@@ -1,0 +1,237 @@
+package dev.cyclescope.perfdata;
+
+import static dev.cyclescope.perfdata.MadeUp.PID;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.management.ThreadMXBean;
+import dev.cyclescope.internal.perfdata.Packer;
+import dev.cyclescope.internal.records.EventAttr;
+import dev.cyclescope.internal.records.SampleFormat;
+import dev.cyclescope.testing.Outcome;
+import dev.cyclescope.testing.Scratch;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.lang.foreign.MemorySegment;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class PerfDataTest {
+    private static List<Long> addresses(Records record) {
+        var addresses = new ArrayList<Long>();
+        while (record.next()) {
+            if (record.isSample()) {
+                addresses.add(record.sample().ip());
+            }
+        }
+        return addresses;
+    }
+
+    @Test
+    void readsEveryFieldWherePerfDoes() {
+        SampleField[] fields = Arrays.stream(SampleField.values())
+                .filter(field -> field != SampleField.IDENTIFIER && field != SampleField.WEIGHT)
+                .toArray(SampleField[]::new);
+        var rest = new Packer()
+                .i64(0xadd, 7, 7, 3, 555) // address, id, stream id, CPU, period
+                .i64(1, 90, 80, 1234, 7) // a group of one, with its times
+                .i64(3, Sample.CONTEXT_USER, 0x1010, 0x1110)
+                .i32(4, 0x44332211)
+                .i64(1, 5, 0xf0, 0x70, 1) // a branch after the hardware's index
+                .i64(2, 0xa0, 0xb0) // the user's registers
+                .i64(16, 0x51, 0x52, 8) // the stack, half used
+                .i64(0x0009_0000_012cL, 0x142, 0) // weights, data source, transaction
+                .i64(2, 0xa1) // the interrupt's registers
+                .i64(0x9a, 1, 4096, 2 << 20) // physical address, cgroup, page sizes
+                .i64(8, 0xa5a5);
+        Path file = new MadeUp(
+                        attr -> attr.set(EventAttr.Field.READ_FORMAT, 15)
+                                .set(EventAttr.Field.BRANCH_SAMPLE_TYPE, 8 | SampleFormat.BRANCH_HW_INDEX)
+                                .set(EventAttr.Field.SAMPLE_REGS_USER, 3)
+                                .set(EventAttr.Field.SAMPLE_REGS_INTR, 1),
+                        fields)
+                .sample(9, 0x1010, MemorySegment.ofArray(rest.toBytes()).toArray(JAVA_LONG_UNALIGNED))
+                .finish();
+        assertThat(Outcome.of("perf", "report", "-D", "-i", file).output())
+                .contains("period: 555 addr: 0xadd", "weight: 300,0x9", "data_src: 0x142", "phys_addr: 0x9a")
+                .contains("data page size: 4K", "code page size: 2M", "value 00000000000004d2");
+        try (var data = PerfData.open(file)) {
+            Records record = data.records();
+            while (record.next() && !record.isSample()) {}
+            Sample sample = record.sample();
+            long[] chain = new long[Sample.LONGEST_CALL_CHAIN];
+            assertThat(List.of(record.pid(), record.tid(), record.cpu())).containsExactly(PID, 9, 3);
+            assertThat(Arrays.copyOf(chain, sample.callChain(chain))).containsExactly(-512, 0x1010, 0x1110);
+            assertThat(new long[] {sample.readValue(0), sample.readTimeEnabled(), sample.readTimeRunning()})
+                    .containsExactly(1234, 90, 80);
+            assertThat(sample.raw().toArray(JAVA_BYTE)).containsExactly(0x11, 0x22, 0x33, 0x44);
+            assertThat(new long[] {sample.branchFrom(0), sample.branchTo(0), sample.branchFlags(0)})
+                    .containsExactly(0xf0, 0x70, 1);
+            assertThat(sample.registers(SampleField.REGS_USER).toArray(JAVA_LONG_UNALIGNED))
+                    .containsExactly(0xa0, 0xb0);
+            assertThat(sample.registers(SampleField.REGS_INTR).toArray(JAVA_LONG_UNALIGNED))
+                    .containsExactly(0xa1);
+            assertThat(sample.userStack().toArray(JAVA_LONG_UNALIGNED)).containsExactly(0x51);
+            assertThat(sample.aux().toArray(JAVA_LONG_UNALIGNED)).containsExactly(0xa5a5);
+            assertThat(new long[] {sample.period(), sample.weight()}).containsExactly(555, 300);
+            assertThat(List.of(
+                            SampleField.ADDR, SampleField.DATA_SRC, SampleField.PHYS_ADDR, SampleField.CODE_PAGE_SIZE))
+                    .map(sample::get)
+                    .containsExactly(0xaddL, 0x142L, 0x9aL, 2L << 20);
+        }
+    }
+
+    @Test
+    void aRecordingCutAnywhereGivesItsWholeRecordsAndSaysSo() throws IOException {
+        var made = new MadeUp().process("cut", "f");
+        LongStream.range(0, 5).forEach(i -> made.sample(PID, i));
+        byte[] whole = Files.readAllBytes(made.finish());
+        var header = MemorySegment.ofArray(whole);
+        long firstSample = header.get(JAVA_LONG_UNALIGNED, 40) + header.get(JAVA_LONG_UNALIGNED, 48) - 5 * 32;
+        for (int length = 0; length < whole.length; length++) {
+            MemorySegment part = MemorySegment.ofArray(whole).asSlice(0, length);
+            if (length < header.get(JAVA_LONG_UNALIGNED, 40)) {
+                assertThatThrownBy(() -> PerfData.of("x", part)).isInstanceOf(PerfDataException.class);
+                continue;
+            }
+            try (var data = PerfData.of("x", part)) {
+                assertThat(data.warnings())
+                        .as("at %d", length)
+                        .singleElement()
+                        .asString()
+                        .startsWith("x was cut short");
+                assertThat(addresses(data.records()))
+                        .isEqualTo(LongStream.range(0, Math.clamp((length - firstSample) / 32, 0, 5))
+                                .boxed()
+                                .toList());
+            }
+        }
+    }
+
+    @Test
+    void aFileThatIsStillBeingWrittenCanBeRead() {
+        Path file = Scratch.folder().resolve("open.data");
+        try (var source = new MadeUp().sample(PID, 0x10).open();
+                var writer = PerfDataWriter.create(file, source.events())) {
+            for (Records record = source.records(); record.next(); ) {
+                writer.write(record.bytes());
+            }
+            writer.endRound();
+            try (var data = PerfData.open(file)) {
+                assertThat(data.cutShort()).contains("the recorder did not finish it");
+                assertThat(data.events().getFirst().name()).isEqualTo("cycles");
+                assertThat(addresses(data.records())).containsExactly(0x10L);
+            }
+            assertThat(Outcome.of("perf", "script", "-F", "ip", "-i", file)
+                            .output()
+                            .strip())
+                    .isEqualTo("10");
+        }
+    }
+
+    @Test
+    void timeOrderIsAStableSortOfTheStoredOrder() {
+        var random = new Random(4);
+        long[] times = random.longs(3000, 1, 400).toArray();
+        var made = new MadeUp();
+        for (int i = 0; i < times.length; i++) {
+            made.at(times[i]).sample(PID, i);
+        }
+        try (var data = made.open()) {
+            assertThat(addresses(data.recordsByTime()))
+                    .isEqualTo(LongStream.range(0, times.length)
+                            .boxed()
+                            .sorted((one, other) -> Long.compare(times[one.intValue()], times[other.intValue()]))
+                            .toList());
+        }
+    }
+
+    @Test
+    void theCursorAllocatesNothingForARecord() {
+        try (var data =
+                new MadeUp(SampleField.CALLCHAIN).stack(100_000, 1, 2, 3).open()) {
+            var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+            long[] chain = new long[Sample.LONGEST_CALL_CHAIN];
+            long sum = 0;
+            long allocated = 0;
+            // The first pass links the method handles.
+            for (Records record : List.of(data.records(), data.records(), data.recordsByTime())) {
+                long before = threads.getCurrentThreadAllocatedBytes();
+                while (record.next()) {
+                    sum += record.isSample()
+                            ? record.sample().callChain(chain) + record.sample().ip()
+                            : 0;
+                }
+                allocated = sum > 700_000 ? allocated + threads.getCurrentThreadAllocatedBytes() - before : 0;
+            }
+            assertThat(sum).isEqualTo(2_100_000);
+            assertThat(allocated).isLessThan(100_000);
+        }
+    }
+
+    /// The bulk is a piece of trace, which is a hole in the file.
+    @Test
+    void readsRecordsBeyondFourGigabytes() throws IOException {
+        long hole = 5L << 30;
+        Path file = Scratch.folder().resolve("large.data");
+        try (var small =
+                        new MadeUp().at(20).sample(PID, 2).at(10).sample(PID, 1).open();
+                var out = new RandomAccessFile(file.toFile(), "rw")) {
+            out.write(new Packer().i64(Header.MAGIC, 16).toBytes());
+            out.write(new Packer().bytes(small.events().getFirst().attr()).toRecord(RecordType.HEADER_ATTR, 0));
+            for (Records record = small.records(); record.next(); ) {
+                if (record.isSample()) {
+                    out.write(new Packer().i64(hole, 0, 0, 0, 0).toRecord(RecordType.AUXTRACE, 0));
+                    out.seek(out.getFilePointer() + hole);
+                    out.write(record.bytes().toArray(JAVA_BYTE));
+                }
+            }
+        }
+        try (var data = PerfData.open(file)) {
+            assertThat(addresses(data.recordsByTime())).containsExactly(1L, 2L);
+            assertThat(data.split(4).stream().flatMap(part -> addresses(part).stream()))
+                    .containsExactly(2L, 1L);
+            assertThat(data.warnings()).isEmpty();
+        }
+    }
+
+    @Test
+    void namesWhatIsWrongWithAFile() throws IOException {
+        assertThatThrownBy(() -> PerfData.open(Scratch.file("a", ""))).hasMessageEndingWith("a is empty");
+        assertThatThrownBy(() -> PerfData.open(Scratch.file("a", "main;work 12\n")))
+                .hasMessageEndingWith("is not a perf.data recording");
+        assertThatThrownBy(() -> PerfData.open(Scratch.folder())).hasMessageEndingWith("it is a folder");
+        assertThatThrownBy(() -> PerfData.open(Scratch.folder().resolve("a"))).hasMessageContaining("no such file");
+        var made = new MadeUp();
+        made.writer().write(new byte[16]);
+        assertThatThrownBy(made::open).hasMessageContaining("is damaged: there is no valid record at");
+        try (var data =
+                new MadeUp(SampleField.CALLCHAIN).sample(PID, 1, 1L << 60).open()) {
+            Records record = data.records();
+            while (record.next() && !record.isSample()) {}
+            assertThatThrownBy(() -> record.sample().callChain(new long[1]))
+                    .hasMessageContaining("too few for what it holds");
+        }
+    }
+
+    @Test
+    void aNewRecordingIsPrivateAndKeepsTheOldOne() throws IOException {
+        Path file = Scratch.file("perf.data", "old");
+        try (var source = new MadeUp().open()) {
+            PerfDataWriter.create(file, source.events()).close();
+        }
+        assertThat(file.resolveSibling("perf.data.old")).hasContent("old");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-------");
+    }
+}

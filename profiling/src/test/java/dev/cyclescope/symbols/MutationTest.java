@@ -1,0 +1,34 @@
+package dev.cyclescope.symbols;
+
+import static org.assertj.core.api.Assertions.assertThatCode;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Random;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MutationTest {
+    private static final int[] EXTREMES = {0, 1, 0x7F, 0x80, 0xFF};
+
+    @ParameterizedTest
+    @ValueSource(strings = {"perf-data", "jitdump", "perf-map"})
+    @Timeout(120)
+    void damageEndsInAResultOrAMessage(String parser) throws IOException {
+        var random = new Random(1);
+        for (byte[] seed : Fuzzing.seeds().get(parser)) {
+            for (int round = 0; round < 1500; round++) {
+                byte[] input = seed.clone();
+                for (int change = random.nextInt(4); change >= 0; change--) {
+                    int at = random.nextInt(input.length);
+                    int value = random.nextBoolean() ? random.nextInt() : EXTREMES[random.nextInt(EXTREMES.length)];
+                    Arrays.fill(input, at, Math.min(input.length, at + (1 << random.nextInt(4))), (byte) value);
+                }
+                assertThatCode(() -> Fuzzing.parse(parser, input))
+                        .as("round %d", round)
+                        .doesNotThrowAnyException();
+            }
+        }
+    }
+}
