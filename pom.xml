@@ -18,6 +18,7 @@
   <modules>
     <module>counters</module>
     <module>profiling</module>
+    <module>jmh</module>
     <module>cli</module>
     <module>benchmarks</module>
   </modules>

@@ -18,6 +18,11 @@ public final class Units {
         return digits.toString();
     }
 
+    /// A count that may be a mean: small ones keep two decimals.
+    public static String amount(double value) {
+        return Math.abs(value) < 100 && value != Math.rint(value) ? decimal(value, 2) : count(Math.round(value));
+    }
+
     public static String decimal(double value, int places) {
         return BigDecimal.valueOf(value).setScale(places, RoundingMode.HALF_UP).toPlainString();
     }

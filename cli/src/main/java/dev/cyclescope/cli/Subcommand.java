@@ -1,8 +1,10 @@
 package dev.cyclescope.cli;
 
+import dev.cyclescope.cli.compare.CompareCommand;
 import dev.cyclescope.cli.doctor.DoctorCommand;
 import dev.cyclescope.cli.dump.DumpCommand;
 import dev.cyclescope.cli.events.EventsCommand;
+import dev.cyclescope.cli.jitter.JitterCommand;
 import dev.cyclescope.cli.measure.MeasureCommand;
 import dev.cyclescope.cli.output.Table;
 import dev.cyclescope.cli.record.RecordCommand;
@@ -18,6 +20,8 @@ import java.util.function.Supplier;
 enum Subcommand {
     // Iteration by iteration.
     MEASURE("Time code iteration by iteration, and say why each slow one was slow.", () -> new MeasureCommand()),
+    COMPARE("Tell whether two results of measure differ by more than noise.", () -> new CompareCommand()),
+    JITTER("Spin on some CPUs, and say what takes them away.", () -> new JitterCommand()),
 
     // Whole processes and machines.
     STAT("Count events for a command, a process or the machine.", () -> new StatCommand()),

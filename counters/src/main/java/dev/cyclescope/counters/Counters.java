@@ -2,6 +2,7 @@ package dev.cyclescope.counters;
 
 import dev.cyclescope.events.Event;
 import dev.cyclescope.events.Events;
+import dev.cyclescope.internal.counting.AvailableEvents;
 import dev.cyclescope.internal.counting.Baseline;
 import dev.cyclescope.internal.counting.CounterSet;
 import dev.cyclescope.internal.counting.JavaCall;
@@ -9,8 +10,10 @@ import dev.cyclescope.internal.counting.Owner;
 import dev.cyclescope.internal.counting.Region;
 import dev.cyclescope.internal.cpu.Clock;
 import dev.cyclescope.internal.linux.Kernel;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.stream.Stream;
 
 /// Counts events in regions of the calling thread's code.
 ///
@@ -33,6 +36,7 @@ public final class Counters implements AutoCloseable {
     private final Baseline ofRegion;
     private final Baseline ofCall;
     private final double nanosPerTick;
+    private final List<String> leftOut = new ArrayList<>();
     private boolean lastWasCall;
 
     Counters(Kernel kernel, Ordering ordering, List<Event> events) {
@@ -64,6 +68,18 @@ public final class Counters implements AutoCloseable {
 
     public static Counters open(Ordering ordering, String... events) {
         return new Counters(Kernel.real(), ordering, Events.parse(events));
+    }
+
+    /// Opens as many of the events as this machine counts together, the earlier ones first. [#events] tells which, and
+    /// [#notes] why the others were left out.
+    ///
+    /// @throws CyclescopeException if an event is unknown
+    public static Counters openAvailable(String... events) {
+        var leftOut = new ArrayList<String>();
+        var counters = new Counters(
+                Kernel.real(), Ordering.FENCED, AvailableEvents.choose(Kernel.real(), List.of(events), leftOut));
+        counters.leftOut.addAll(leftOut);
+        return counters;
     }
 
     /// Counts one run of `body`. What it takes to call an empty one is subtracted.
@@ -150,7 +166,7 @@ public final class Counters implements AutoCloseable {
 
     /// Whatever differs from what one would assume: why `read()` is in use, or that the kernel is not counted.
     public List<String> notes() {
-        return set.notes();
+        return Stream.concat(leftOut.stream(), set.notes().stream()).toList();
     }
 
     /// Closing twice does nothing. Another thread may close the counters once their owner has ended.

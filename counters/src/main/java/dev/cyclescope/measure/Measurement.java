@@ -13,6 +13,7 @@ import dev.cyclescope.internal.measure.Interval;
 import dev.cyclescope.internal.measure.Moment;
 import dev.cyclescope.internal.measure.Probe;
 import dev.cyclescope.internal.measure.Scale;
+import dev.cyclescope.internal.measure.SlowIterationEvent;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -170,15 +171,24 @@ public final class Measurement implements AutoCloseable {
         }
         Moment start = since;
         since = Moment.now(probe);
-        return new Analysis(probe, scale, finished, start, since).report(List.of(), OptionalDouble::empty);
+        Report report = new Analysis(probe, scale, finished, start, since).report(List.of(), OptionalDouble::empty);
+        if (probe.options().emitsJfrEvents()) {
+            SlowIterationEvent.commitAll(report.slowest(), owner.thread());
+        }
+        return report;
     }
 
     /// Closing twice does nothing. Another thread may close it once its owner has ended.
     @Override
     public synchronized void close() {
         if (owner.release()) {
-            closed = true;
-            probe.close();
+            try (probe) {
+                if (probe.options().emitsJfrEvents()) {
+                    snapshot();
+                }
+            } finally {
+                closed = true;
+            }
         }
     }
 }

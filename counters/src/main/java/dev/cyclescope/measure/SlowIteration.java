@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /// One slow iteration, and why.
 ///
@@ -23,6 +24,13 @@ public record SlowIteration(
         boolean recordsLost) {
     public SlowIteration {
         evidence = Collections.unmodifiableMap(new EnumMap<>(evidence));
+    }
+
+    /// Each cause with its evidence, on one line.
+    public String explanation() {
+        return evidence.entrySet().stream()
+                .map(each -> each.getKey().label() + ": " + each.getValue())
+                .collect(Collectors.joining("; "));
     }
 
     /// Most specific first.

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /// What the workload's JVM is to do.
 ///
 /// @param name the workload as it was typed
-/// @param csv empty for none
+/// @param forks 0 if the option was not given
+/// @param csv empty for none, as is `html`
 record Job(
         String name,
         Target target,
@@ -20,7 +21,10 @@ record Job(
         @Nullable Integer cpu,
         String slow,
         Ordering ordering,
-        String csv)
+        int forks,
+        boolean json,
+        String csv,
+        String html)
         implements Serializable {
     /// For `iterations` and `warmup`: left to the run.
     static final long DEFAULT = -1;

@@ -10,10 +10,12 @@ import dev.cyclescope.cli.output.ReportFile;
 import dev.cyclescope.cli.output.Terminal;
 import dev.cyclescope.counters.Ordering;
 import dev.cyclescope.events.Events;
+import dev.cyclescope.experiment.Estimate;
 import dev.cyclescope.measure.Run;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -94,6 +96,13 @@ public final class MeasureCommand implements Action {
     @Option(names = "--csv", paramLabel = "FILE", description = "Write a row for each iteration; %%p is the pid.")
     String csv = "";
 
+    @Option(names = "--html", paramLabel = "FILE", description = "Write a page with charts; %%p is the pid.")
+    String html = "";
+
+    @Option(names = "--forks", paramLabel = "N", description = "Measure in this many JVMs in turn, as compare needs.")
+    @Nullable
+    Integer forks;
+
     @Override
     public int run(Terminal terminal) {
         check();
@@ -107,8 +116,11 @@ public final class MeasureCommand implements Action {
                     cpu,
                     slow,
                     ordering,
-                    csv);
-            return new WorkerJvm(jvmFlags, scratch.path()).run(job, json, terminal);
+                    forks == null ? 0 : forks,
+                    json,
+                    csv,
+                    html);
+            return new WorkerJvm(jvmFlags, scratch.path()).run(job, terminal);
         }
     }
 
@@ -119,9 +131,18 @@ public final class MeasureCommand implements Action {
         }
         SlowOption.parse(slow);
         Events.parse(events.toArray(String[]::new));
-        if (!csv.isEmpty()) {
-            ReportFile.checkWritable(Job.expand(csv));
+        if (forks != null && (forks < 1 || forks > Estimate.MOST_RUNS)) {
+            throw new UsageException("--forks must be from 1 to " + Units.count(Estimate.MOST_RUNS));
         }
+        if (!csv.isEmpty() && csv.equals(html)) {
+            throw new UsageException("--csv and --html name the same file");
+        }
+        Stream.of(csv, html).filter(file -> !file.isEmpty()).forEach(file -> {
+            if (forks != null && forks > 1 && !file.contains("%p")) {
+                throw new UsageException("each fork would overwrite " + file + "; put %p in its name");
+            }
+            ReportFile.checkWritable(Job.expand(file));
+        });
     }
 
     @Override

@@ -1,31 +1,25 @@
 package dev.cyclescope.cli.measure;
 
+import dev.cyclescope.cli.causes.CausesJson;
+import dev.cyclescope.cli.compare.SavedRun;
 import dev.cyclescope.cli.output.Json;
 import dev.cyclescope.measure.Cause;
-import dev.cyclescope.measure.CauseGroup;
 import dev.cyclescope.measure.Report;
 import dev.cyclescope.measure.SlowIteration;
 import dev.cyclescope.measure.Stats;
 import dev.cyclescope.measure.Unexplained;
 import java.io.OutputStream;
-import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import tools.jackson.core.JsonGenerator;
 
 /// The document that `measure --json` prints. docs/measure.md describes it.
 final class MeasureJson {
-    static final String FORMAT = "cyclescope-measure";
-    static final int VERSION = 1;
-
     private MeasureJson() {}
 
     static void write(Measured measured, OutputStream out) {
         Report report = measured.report();
         Json.writeObject(out, json -> {
-            json.writeStringProperty("format", FORMAT);
-            json.writeNumberProperty("format_version", VERSION);
-            json.writeStringProperty("workload", measured.workload());
+            heading(measured.workload(), json);
             json.writeNumberProperty("iterations", report.iterations());
             json.writeNumberProperty("warmup", measured.warmupCalls());
             json.writeBooleanProperty("stopped_early", measured.stopped());
@@ -33,18 +27,24 @@ final class MeasureJson {
             json.writeNumberProperty("clock_step_nanos", report.clockStepNanos());
             statistics(report, json);
             json.writeNumberProperty("slow_over_nanos", report.slowOverNanos());
-            causes(report.causes(), "iterations", json);
+            CausesJson.causes(report.causes(), "iterations", json);
             report.unexplained().ifPresent(unexplained -> unexplained(unexplained, json));
-            limits(report.unwatched(), report.notes(), json);
+            CausesJson.limits(report.unwatched(), report.notes(), json);
             json.writeArrayPropertyStart("slow");
             for (SlowIteration slow : measured.results().slow()) {
                 json.writeStartObject();
                 json.writeNumberProperty("iteration", slow.iteration());
-                explanation(slow, json);
+                CausesJson.explanation(slow, json);
                 json.writeEndObject();
             }
             json.writeEndArray();
         });
+    }
+
+    static void heading(String workload, JsonGenerator json) {
+        json.writeStringProperty("format", SavedRun.FORMAT);
+        json.writeNumberProperty("format_version", SavedRun.VERSION);
+        json.writeStringProperty("workload", workload);
     }
 
     private static void statistics(Report report, JsonGenerator json) {
@@ -83,22 +83,6 @@ final class MeasureJson {
         json.writeEndObject();
     }
 
-    static void causes(List<CauseGroup> groups, String noun, JsonGenerator json) {
-        json.writeArrayPropertyStart("causes");
-        for (CauseGroup group : groups) {
-            json.writeStartObject();
-            json.writeStringProperty("cause", group.cause().label());
-            json.writeNumberProperty(noun, group.iterations());
-            json.writeNumberProperty("excess_nanos", group.excessNanos());
-            json.writeNumberProperty("share", group.share());
-            json.writeObjectPropertyStart("kinds");
-            group.kinds().forEach((kind, count) -> json.writeNumberProperty(kind, count.longValue()));
-            json.writeEndObject();
-            json.writeEndObject();
-        }
-        json.writeEndArray();
-    }
-
     private static void unexplained(Unexplained unexplained, JsonGenerator json) {
         json.writeObjectPropertyStart("unexplained");
         Json.writeStrings(
@@ -119,25 +103,5 @@ final class MeasureJson {
         unexplained.stealNanos().ifPresent(nanos -> json.writeNumberProperty("steal_nanos", nanos));
         json.writeBooleanProperty("points_to_the_host", unexplained.pointsToTheHost());
         json.writeEndObject();
-    }
-
-    static void limits(Map<Cause, String> unwatched, List<String> notes, JsonGenerator json) {
-        json.writeObjectPropertyStart("unwatched");
-        unwatched.forEach((cause, reason) -> json.writeStringProperty(cause.label(), reason));
-        json.writeEndObject();
-        Json.writeStrings(json, "notes", notes);
-    }
-
-    static void explanation(SlowIteration slow, JsonGenerator json) {
-        json.writeNumberProperty("nanos", slow.nanos());
-        Json.writeStrings(
-                json, "causes", slow.causes().stream().map(Cause::label).toList());
-        json.writeStringProperty("main_cause", slow.cause().label());
-        json.writeObjectPropertyStart("evidence");
-        slow.evidence().forEach((cause, words) -> json.writeStringProperty(cause.label(), words));
-        json.writeEndObject();
-        if (slow.recordsLost()) {
-            json.writeBooleanProperty("records_lost", true);
-        }
     }
 }

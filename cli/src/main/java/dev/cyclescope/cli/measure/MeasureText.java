@@ -1,6 +1,7 @@
 package dev.cyclescope.cli.measure;
 
 import dev.cyclescope.Units;
+import dev.cyclescope.cli.causes.CausesText;
 import dev.cyclescope.cli.output.Table;
 import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.measure.Report;
@@ -22,23 +23,23 @@ final class MeasureText {
 
     static String of(Measured measured) {
         Report report = measured.report();
-        return Text.safe(measured.workload()) + ": " + Units.count(report.iterations()) + " iterations, after "
-                + Units.count(measured.warmupCalls()) + " to warm up" + (measured.stopped() ? "; stopped early" : "")
-                + "\n\n" + statistics(report) + "\n" + histogram(report.histogram()) + "\n" + slow(report) + "\n"
-                + CausesText.wrapped(method(report)) + CausesText.limits(report.unwatched(), report.notes());
+        return Text.safe(measured.workload()) + ": " + extent(measured) + "\n\n" + statistics(report) + "\n"
+                + histogram(report.histogram()) + "\n" + slow(report) + "\n" + CausesText.wrapped(method(report))
+                + CausesText.limits(report.unwatched(), report.notes());
     }
 
-    private static String statistics(Report report) {
+    static String extent(Measured measured) {
+        return Units.count(measured.report().iterations()) + " iterations, after " + Units.count(measured.warmupCalls())
+                + " to warm up" + (measured.stopped() ? "; stopped early" : "");
+    }
+
+    static Table statistics(Report report) {
         var table = new Table("lrrrrrr").indent(2).row("", "min", "p50", "p99", "p99.9", "max", "mean");
         table.row(cells("time", report.nanos().orElseThrow(), Units::duration));
-        report.counts().forEach((event, stats) -> table.row(cells(event, stats, MeasureText::count)));
+        report.counts().forEach((event, stats) -> table.row(cells(event, stats, Units::amount)));
         report.missing().keySet().forEach(event -> table.row(event, "", "not counted"));
         report.ipc().ifPresent(ipc -> table.row("IPC", "", Units.decimal(ipc, 2)));
-        return table.toString();
-    }
-
-    private static String count(double value) {
-        return value < 100 && value != Math.rint(value) ? Units.decimal(value, 2) : Units.count(Math.round(value));
+        return table;
     }
 
     private static List<String> cells(String name, Stats stats, DoubleFunction<String> format) {
@@ -86,17 +87,22 @@ final class MeasureText {
     }
 
     private static String slow(Report report) {
-        String limit = Units.duration((double) report.slowOverNanos());
-        if (report.slowIterations() == 0) {
-            return "No iteration was slow (over " + limit + ").\n";
-        }
-        return "Slow (over " + limit + "): " + Units.count(report.slowIterations()) + " iterations, or "
-                + Text.percent((double) report.slowIterations() / (double) report.iterations()) + "\n"
-                + CausesText.table(report.causes(), "iterations")
-                + report.unexplained().map(CausesText::unexplained).orElse("");
+        return slowSummary(report) + "\n" + (report.causes().isEmpty() ? "" : CausesText.table(report.causes()))
+                + report.unexplained()
+                        .map(CausesText::verdict)
+                        .map(CausesText::wrapped)
+                        .orElse("");
     }
 
-    private static String method(Report report) {
+    static String slowSummary(Report report) {
+        String limit = Units.duration((double) report.slowOverNanos());
+        return report.slowIterations() == 0
+                ? "No iteration was slow (over " + limit + ")."
+                : "Slow (over " + limit + "): " + Units.count(report.slowIterations()) + " iterations, or "
+                        + Text.percent((double) report.slowIterations() / (double) report.iterations());
+    }
+
+    static String method(Report report) {
         var overhead = new StringJoiner(", ")
                 .add(Units.duration((double) report.overhead().nanos()));
         report.overhead().counts().forEach((event, count) -> {

@@ -25,7 +25,6 @@ final class Worker {
     private static final Duration PATIENCE = Duration.ofSeconds(1);
 
     private final Path folder;
-    private final boolean json;
     private final Job job;
     private final AtomicBoolean writing = new AtomicBoolean();
     private volatile @Nullable Run run;
@@ -33,9 +32,8 @@ final class Worker {
     private volatile boolean written;
     private String phase = "in its set-up";
 
-    private Worker(Path folder, boolean json) throws IOException, ClassNotFoundException {
+    private Worker(Path folder) throws IOException, ClassNotFoundException {
         this.folder = folder;
-        this.json = json;
         try (var in = new ObjectInputStream(Files.newInputStream(folder.resolve(WorkerJvm.JOB)))) {
             job = (Job) in.readObject();
         }
@@ -43,7 +41,7 @@ final class Worker {
 
     public static void main(String[] arguments) throws IOException, ClassNotFoundException {
         Child.dieWithParent();
-        var worker = new Worker(Path.of(arguments[0]), Boolean.parseBoolean(arguments[1]));
+        var worker = new Worker(Path.of(arguments[0]));
         Signals.onTermination(_ -> worker.stop());
         worker.failingClearly(worker::work);
         // The workload's threads may not be daemons.
@@ -96,20 +94,27 @@ final class Worker {
         }
         try {
             if (results.iterations() > 0) {
-                var measured = new Measured(job.name(), from.warmupCalls(), stopped, results);
-                ReportFile.write(folder.resolve(WorkerJvm.RESULT), out -> {
-                    if (json) {
-                        MeasureJson.write(measured, out);
-                    } else {
-                        out.write(MeasureText.of(measured).getBytes(UTF_8));
-                    }
-                });
-                if (!job.csv().isEmpty()) {
-                    ReportFile.write(Job.expand(job.csv()), out -> MeasureCsv.write(results, out));
-                }
+                writeFiles(new Measured(job.name(), from.warmupCalls(), stopped, results));
             }
         } finally {
             written = true;
+        }
+    }
+
+    private void writeFiles(Measured measured) {
+        if (job.json() || job.forks() > 0) {
+            ReportFile.write(folder.resolve(WorkerJvm.JSON), out -> MeasureJson.write(measured, out));
+        }
+        if (!job.json()) {
+            ReportFile.write(
+                    folder.resolve(WorkerJvm.TEXT),
+                    out -> out.write(MeasureText.of(measured).getBytes(UTF_8)));
+        }
+        if (!job.csv().isEmpty()) {
+            ReportFile.write(Job.expand(job.csv()), out -> MeasureCsv.write(measured.results(), out));
+        }
+        if (!job.html().isEmpty()) {
+            ReportFile.write(Job.expand(job.html()), MeasurePage.of(measured)::writeTo);
         }
     }
 

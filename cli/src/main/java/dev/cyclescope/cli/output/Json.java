@@ -1,10 +1,14 @@
 package dev.cyclescope.cli.output;
 
+import dev.cyclescope.experiment.Estimate;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.function.Consumer;
 import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.core.json.JsonFactory;
@@ -29,6 +33,22 @@ public final class Json {
         } catch (tools.jackson.core.exc.JacksonIOException failure) {
             throw new UncheckedIOException(failure.getCause());
         }
+    }
+
+    /// Closing it closes `in`.
+    public static JsonParser parser(InputStream in) {
+        return FACTORY.createParser(ObjectReadContext.empty(), in);
+    }
+
+    /// An object with `value`, and with `low` and `high` if there is an interval.
+    public static void writeEstimate(JsonGenerator json, String name, Estimate estimate) {
+        json.writeObjectPropertyStart(name);
+        json.writeNumberProperty("value", estimate.value());
+        if (estimate.isBounded()) {
+            json.writeNumberProperty("low", estimate.low());
+            json.writeNumberProperty("high", estimate.high());
+        }
+        json.writeEndObject();
     }
 
     public static void writeStrings(JsonGenerator json, String name, Collection<String> values) {

@@ -30,6 +30,14 @@ public final class Table {
         return this;
     }
 
+    List<List<String>> rows() {
+        return rows;
+    }
+
+    boolean isRightAligned(int column) {
+        return alignments.charAt(column) == 'r';
+    }
+
     @Override
     public String toString() {
         int[] widths = new int[alignments.length()];
@@ -44,7 +52,7 @@ public final class Table {
             for (int column = 0; column < row.size(); column++) {
                 String cell = row.get(column);
                 String padding = " ".repeat(widths[column] - cell.length());
-                line.append(alignments.charAt(column) == 'r' ? padding + cell : cell + padding)
+                line.append(isRightAligned(column) ? padding + cell : cell + padding)
                         .append(GAP);
             }
             text.append(line.toString().stripTrailing()).append('\n');

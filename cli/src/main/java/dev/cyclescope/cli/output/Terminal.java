@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.Serial;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.stream.Collectors;
 
 /// A command's standard output and standard error, both in UTF-8.
@@ -20,8 +22,11 @@ public final class Terminal {
         private static final long serialVersionUID = 1;
     }
 
+    private static final String CLEAR_LINE = "\r\033[K";
+
     private final OutputStream out;
     private final PrintStream err;
+    private boolean showsProgress;
 
     public Terminal(OutputStream out, OutputStream err) {
         this.out = new BufferedOutputStream(new Unchecked(out), 1 << 16);
@@ -49,10 +54,38 @@ public final class Terminal {
 
     /// A diagnostic, which may hold any text and several lines.
     public void error(String message) {
+        clearProgress();
         err.println("cyclescope: " + message.lines().map(Text::safe).collect(Collectors.joining("\n")));
     }
 
+    /// Shows one line in place of the last, if standard error is a terminal. An error, or the end, clears it.
+    public void progress(String line) {
+        if (errIsTerminal()) {
+            err.print(CLEAR_LINE + Text.safe(line));
+            err.flush();
+            showsProgress = true;
+        }
+    }
+
+    /// For before anything else is written to the terminal.
+    public void clearProgress() {
+        if (showsProgress) {
+            err.print(CLEAR_LINE);
+            err.flush();
+            showsProgress = false;
+        }
+    }
+
+    private static boolean errIsTerminal() {
+        try {
+            return Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString().matches("/dev/(pts/|tty).*");
+        } catch (IOException _) {
+            return false;
+        }
+    }
+
     public void finish() {
+        clearProgress();
         new PrintStream(out).flush();
     }
 

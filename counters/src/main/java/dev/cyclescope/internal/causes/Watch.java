@@ -96,7 +96,12 @@ public final class Watch implements AutoCloseable {
 
     public static boolean sawAnything(Stamp opening, Stamp closing) {
         // One branch, which warming up is sure to take both ways.
-        return ((opening.sum() ^ closing.sum()) | (opening.cpu() ^ closing.cpu())) != 0;
+        return changes(opening, closing) != 0;
+    }
+
+    /// Zero unless something was seen between the stamps.
+    public static long changes(Stamp opening, Stamp closing) {
+        return (opening.sum() ^ closing.sum()) | (opening.cpu() ^ closing.cpu());
     }
 
     /// Adds the signs of what happened between two stamps to `row`.

@@ -20,6 +20,10 @@ public final class Owner {
         }
     }
 
+    public Thread thread() {
+        return thread;
+    }
+
     @SuppressWarnings("ReferenceEquality")
     public void check() {
         if (Thread.currentThread() != permitted) {

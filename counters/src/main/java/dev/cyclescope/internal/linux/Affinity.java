@@ -17,12 +17,16 @@ public final class Affinity implements AutoCloseable {
         this.before = before;
     }
 
-    public static Affinity pin(Kernel kernel, int cpu) {
+    public static void requireOnline(Kernel kernel, int cpu) {
         BitSet online = CpuList.online(kernel);
         if (cpu < 0 || cpu >= CpuList.MAX_CPUS || (!online.isEmpty() && !online.get(cpu))) {
             throw new CyclescopeException(
                     "CPU " + cpu + " is offline or does not exist; choose one of " + CpuList.format(online));
         }
+    }
+
+    public static Affinity pin(Kernel kernel, int cpu) {
+        requireOnline(kernel, cpu);
         BitSet before = current();
         var only = new BitSet();
         only.set(cpu);

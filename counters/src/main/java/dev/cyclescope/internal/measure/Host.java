@@ -1,6 +1,10 @@
 package dev.cyclescope.internal.measure;
 
 import dev.cyclescope.internal.linux.Kernel;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 
@@ -19,6 +23,28 @@ public final class Host {
         return fields.length > STEAL_FIELD
                 ? OptionalLong.of(Long.parseLong(fields[STEAL_FIELD]) * NANOS_PER_JIFFY)
                 : OptionalLong.empty();
+    }
+
+    /// The interrupts that the CPU has taken so far, by the kernel's description of each kind.
+    static Map<String, Long> interrupts(Kernel kernel, int cpu) {
+        List<String[]> lines = kernel.text("/proc/interrupts")
+                .orElse("")
+                .lines()
+                .map(line -> line.strip().split(" +", -1))
+                .toList();
+        List<String> cpus = lines.isEmpty() ? List.of() : List.of(lines.getFirst());
+        int column = 1 + cpus.indexOf("CPU" + cpu);
+        var counts = new HashMap<String, Long>();
+        for (String[] fields : lines) {
+            if (column > 0 && fields.length > 1 + cpus.size()) {
+                // A device's line has its controller and trigger before its name.
+                String kind = Character.isDigit(fields[0].charAt(0))
+                        ? fields[fields.length - 1]
+                        : String.join(" ", Arrays.copyOfRange(fields, 1 + cpus.size(), fields.length));
+                counts.merge(kind, Long.parseLong(fields[column]), Long::sum);
+            }
+        }
+        return counts;
     }
 
     static long availableBytes(Kernel kernel) {

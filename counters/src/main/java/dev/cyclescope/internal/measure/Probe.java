@@ -6,9 +6,11 @@ import dev.cyclescope.internal.causes.JitRecorder;
 import dev.cyclescope.internal.causes.Row;
 import dev.cyclescope.internal.causes.Sign;
 import dev.cyclescope.internal.causes.Watch;
+import dev.cyclescope.internal.counting.AvailableEvents;
 import dev.cyclescope.internal.counting.CounterSet;
 import dev.cyclescope.internal.counting.Region;
 import dev.cyclescope.internal.cpu.Stamp;
+import dev.cyclescope.internal.events.Attributes;
 import dev.cyclescope.internal.events.EventResolver;
 import dev.cyclescope.internal.linux.Affinity;
 import dev.cyclescope.internal.linux.Kernel;
@@ -58,7 +60,7 @@ public final class Probe implements AutoCloseable {
                 closers.push(jit::close);
             }
             options.cpu().ifPresent(cpu -> closers.push(Affinity.pin(kernel, cpu)::close));
-            set = CounterSet.open(kernel, options.events().isPresent() ? named : DefaultEvents.choose(kernel, notes));
+            set = CounterSet.open(kernel, options.events().isPresent() ? named : defaultEvents());
             closers.push(set::close);
             watch = new Watch(kernel, set.kernelPermitted(), runsJava);
             closers.push(watch::close);
@@ -72,6 +74,15 @@ public final class Probe implements AutoCloseable {
         row = new Row(columns());
         workColumn = findWorkColumn();
         noteWhatIsUnwatched();
+    }
+
+    /// With the kernel's instructions counted apart, the user's own can be told exactly.
+    private List<Event> defaultEvents() {
+        String instructions = Attributes.kernelPermitted(kernel) ? "instructions:u" : "instructions";
+        return AvailableEvents.choose(
+                kernel,
+                List.of("cycles", instructions, "instructions:k", "ref-cycles", "branch-misses", "cache-misses"),
+                notes);
     }
 
     /// Only instructions in user mode will do, since the kernel's rise with every interrupt.
@@ -121,7 +132,8 @@ public final class Probe implements AutoCloseable {
         return read();
     }
 
-    private Row read() {
+    /// The row of the region that closed last.
+    Row read() {
         row.startTicks = opening.ticks();
         row.values[Row.TICKS] = region.ticks();
         row.clearSigns();

@@ -90,7 +90,7 @@ final class Tally {
         return groups;
     }
 
-    private static Map<String, Long> commonestFirst(Map<String, Long> kinds) {
+    static Map<String, Long> commonestFirst(Map<String, Long> kinds) {
         var sorted = new LinkedHashMap<String, Long>();
         kinds.entrySet().stream()
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))

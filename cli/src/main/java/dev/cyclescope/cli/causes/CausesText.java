@@ -1,4 +1,4 @@
-package dev.cyclescope.cli.measure;
+package dev.cyclescope.cli.causes;
 
 import dev.cyclescope.Units;
 import dev.cyclescope.cli.output.Table;
@@ -15,15 +15,15 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
 /// Causes, for the terminal.
-final class CausesText {
+public final class CausesText {
     private static final int WIDTH = 100;
     private static final int MOST_NAMED = 3;
 
     private CausesText() {}
 
-    /// @param noun what is counted
-    static String table(List<CauseGroup> groups, String noun) {
-        var table = new Table("lrrrl").indent(2).row("cause", noun, "of excess", "worst", "evidence in the worst");
+    public static Table table(List<CauseGroup> groups) {
+        var table =
+                new Table("lrrrl").indent(2).row("cause", "iterations", "of excess", "worst", "evidence in the worst");
         for (CauseGroup group : groups) {
             SlowIteration worst = group.worst();
             table.row(
@@ -36,10 +36,11 @@ final class CausesText {
                 table.row("", "", "", "", "all: " + kinds(group.kinds()));
             }
         }
-        return table.toString();
+        return table;
     }
 
-    private static String kinds(Map<String, Long> kinds) {
+    /// The commonest few, with their counts.
+    public static String kinds(Map<String, Long> kinds) {
         return kinds.entrySet().stream()
                         .limit(MOST_NAMED)
                         .map(kind -> Units.count(kind.getValue()) + " " + kind.getKey())
@@ -47,11 +48,7 @@ final class CausesText {
                 + (kinds.size() > MOST_NAMED ? ", ..." : "");
     }
 
-    static String unexplained(Unexplained unexplained) {
-        return wrapped(verdict(unexplained));
-    }
-
-    static String verdict(Unexplained unexplained) {
+    public static String verdict(Unexplained unexplained) {
         var text = new StringJoiner(" ");
         text.add("Ruled out for the unexplained: " + labels(unexplained.ruledOut()) + ".");
         if (!unexplained.differences().isEmpty()) {
@@ -67,18 +64,17 @@ final class CausesText {
                 .idleShare()
                 .ifPresent(idle -> text.add("They are " + perMillion(unexplained.share())
                         + " iterations in a million; an idle spin had " + perMillion(idle) + "."));
-        unexplained
-                .stealNanos()
-                .ifPresent(steal -> text.add(
-                        steal == 0
-                                ? "Steal time was under 10 ms."
-                                : "Steal time was " + Units.duration((double) steal) + "."));
+        unexplained.stealNanos().ifPresent(steal -> text.add(steal(steal)));
         if (unexplained.pointsToTheHost()) {
             text.add("The likely cause is the host (a hypervisor, a sibling thread or firmware), not this code.");
         } else if (unexplained.idleShare().isPresent()) {
             text.add("So look at this code's use of caches and branches, and at what shares its core.");
         }
         return text.toString();
+    }
+
+    public static String steal(long nanos) {
+        return "Steal time was " + (nanos == 0 ? "under 10 ms" : Units.duration((double) nanos)) + ".";
     }
 
     private static String perMillion(double share) {
@@ -90,7 +86,7 @@ final class CausesText {
     }
 
     /// What was not watched, and the notes: a sentence each.
-    static List<String> limitSentences(Map<Cause, String> unwatched, List<String> notes) {
+    public static List<String> limitSentences(Map<Cause, String> unwatched, List<String> notes) {
         var byReason = new LinkedHashMap<String, List<Cause>>();
         unwatched.forEach((cause, reason) ->
                 byReason.computeIfAbsent(reason, _ -> new ArrayList<>()).add(cause));
@@ -100,13 +96,13 @@ final class CausesText {
         return sentences;
     }
 
-    static String limits(Map<Cause, String> unwatched, List<String> notes) {
+    public static String limits(Map<Cause, String> unwatched, List<String> notes) {
         return limitSentences(unwatched, notes).stream()
                 .map(CausesText::wrapped)
                 .collect(Collectors.joining());
     }
 
-    static String wrapped(String paragraph) {
+    public static String wrapped(String paragraph) {
         return Text.safe(paragraph).replaceAll("(.{1," + WIDTH + "})(?: |$)", "$1\n");
     }
 }

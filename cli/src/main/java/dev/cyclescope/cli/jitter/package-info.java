@@ -1,0 +1,5 @@
+/// The `jitter` command.
+@NullMarked
+package dev.cyclescope.cli.jitter;
+
+import org.jspecify.annotations.NullMarked;
