@@ -18,6 +18,7 @@ public final class Packets {
     private final TraceBuffer buffer;
     private final PtConfig config;
     private @Nullable TraceClock clock;
+    private boolean relative;
     private long lastIp;
     private long time = FlowSink.NO_TIME;
 
@@ -30,6 +31,7 @@ public final class Packets {
     /// Makes the cursor keep track of [#time] and [#ip], which slows it. Call this before [#next].
     public Packets tracking() {
         clock = new TraceClock(config);
+        relative = !buffer.hasTime(config);
         return this;
     }
 
@@ -43,8 +45,8 @@ public final class Packets {
     }
 
     private void track(TraceClock tracked) {
-        if (tracked.observe(reader) && tracked.hasTsc()) {
-            time = Math.max(time, buffer.scale().time(tracked.tsc()));
+        if (tracked.observe(reader) && (tracked.hasTsc() || relative)) {
+            time = Math.max(time, tracked.hasTsc() ? buffer.scale().time(tracked.tsc()) : tracked.tsc());
         }
         lastIp = reader.updateIp(lastIp);
     }
@@ -59,7 +61,7 @@ public final class Packets {
     }
 
     public long sizeBytes() {
-        return reader.nextOffset() - reader.offset();
+        return Math.max(0, reader.nextOffset() - reader.offset());
     }
 
     /// The main field: see [PacketKind].
@@ -83,7 +85,8 @@ public final class Packets {
         return kind().hasAddress() && detail() != 0 ? lastIp : 0;
     }
 
-    /// The time after this packet, or [FlowSink#NO_TIME] before the first TSC. It never goes backwards.
+    /// The time after this packet, or [FlowSink#NO_TIME] before the first TSC. It never goes backwards. A buffer with
+    /// MTC or CYC packets but no TSC counts ticks from its start.
     public long time() {
         requireTracking();
         return time;

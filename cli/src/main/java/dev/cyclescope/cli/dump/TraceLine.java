@@ -131,7 +131,7 @@ final class TraceLine {
     }
 
     static void time(Lines lines, Trace.Clock clock, long time) {
-        if (clock == Trace.Clock.TICKS && time >= 0) {
+        if (clock != Trace.Clock.NANOSECONDS && time >= 0) {
             lines.decimal(time);
         } else {
             lines.seconds(time);

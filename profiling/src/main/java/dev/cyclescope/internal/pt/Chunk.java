@@ -12,10 +12,6 @@ import java.util.List;
 record Chunk(TraceBuffer buffer, long start, long end, boolean first) {
     static final int USUAL_BYTES = 128 << 10;
 
-    static Chunk whole(TraceBuffer buffer) {
-        return new Chunk(buffer, buffer.bytes().nextPsb(0), buffer.bytes().size(), true);
-    }
-
     static List<Chunk> split(TraceBuffer buffer, int leastBytes) {
         var chunks = new ArrayList<Chunk>();
         long start = buffer.bytes().nextPsb(0);

@@ -58,6 +58,8 @@ final class Interpreter {
     private boolean unconfirmed;
 
     private boolean defersTips;
+    /// Another thread has changed the mappings. We follow at the next address that a packet gives.
+    private boolean codeHasChanged;
 
     Interpreter(
             PacketReader packet,
@@ -82,6 +84,7 @@ final class Interpreter {
         return state == State.ON
                 && !inHeader
                 && !unconfirmed
+                && !codeHasChanged
                 && unplaced == null
                 && interruption == null
                 && follower.deferred == Follower.NO_OUTCOMES;
@@ -95,13 +98,8 @@ final class Interpreter {
         PacketKind kind = packet.kind();
         place.lastIp = packet.updateIp(place.lastIp);
         switch (kind) {
-            case PAD, TSC, TMA, CYC, BBP, BIP -> {}
-            case MTC -> {
-                // The kernel changes threads with nothing in the trace to show it.
-                if (isPlain() && place.ip < 0) {
-                    updateContext();
-                }
-            }
+            case PAD, TMA, CYC, BBP, BIP -> {}
+            case TSC, MTC -> noticeChanges();
             case TNT_8, TNT_64 -> outcomes(packet.outcomes());
             case TIP -> tip();
             case TIP_PGE -> enable();
@@ -255,11 +253,12 @@ final class Interpreter {
         if (aborting && state == State.ON && Erratum.BDM64.affects(config) && !follower.canWalkTo(place.lastIp)) {
             place.ip = place.lastIp;
         }
+        boolean aborted = aborting;
         reach(true);
-        if (aborting) {
+        if (aborted) {
             log.addNote(new Notice("tsx_abort", 0, place.lastIp));
         }
-        interruption = state == State.OFF ? null : aborting ? BranchKind.ABORT : BranchKind.INTERRUPT;
+        interruption = state == State.OFF ? null : aborted ? BranchKind.ABORT : BranchKind.INTERRUPT;
         aborting = false;
     }
 
@@ -335,6 +334,7 @@ final class Interpreter {
         } else {
             place.lastIp = headerIp.getAsLong();
             reach(true);
+            check(state != State.ON || unconfirmed || comingBitness == bitness || follower.fail(Cause.MISMATCH));
             arrive();
             if (state != State.ON) {
                 begin();
@@ -367,11 +367,29 @@ final class Interpreter {
         place.forgetCalls();
     }
 
-    /// Looks up who is running now, and with what code.
-    private void updateContext() {
-        TracedThread now = clock != null && clock.hasTsc()
+    /// Threads and mappings change with nothing in the trace to show it but the time.
+    private void noticeChanges() {
+        if (!isPlain() || !buffer.threads().dependOnTime()) {
+            return;
+        }
+        if (place.ip < 0) {
+            updateContext();
+        } else {
+            TracedThread now = threadNow();
+            codeHasChanged = now.tid() == thread.tid() && now.code() != thread.code();
+        }
+    }
+
+    private TracedThread threadNow() {
+        return clock != null && clock.hasTsc()
                 ? buffer.threads().at(buffer.scale().time(clock.tsc()))
                 : thread;
+    }
+
+    /// Looks up who is running now, and with what code.
+    private void updateContext() {
+        TracedThread now = threadNow();
+        codeHasChanged = false;
         if (now == thread && bitness == place.graph.bitness) {
             return;
         }

@@ -1,6 +1,7 @@
 package dev.cyclescope.internal.pt;
 
 import dev.cyclescope.flow.BranchKind;
+import dev.cyclescope.flow.FlowEvent;
 import dev.cyclescope.flow.TracedThread;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,6 +21,9 @@ final class Log {
 
     /// A branch that no instruction made.
     record Transfer(BranchKind kind, long from, long to) {}
+
+    /// What lies between two buffers of a stream.
+    record Break(FlowEvent.Cause cause, long endTsc) {}
 
     /// The start of an emulated PTWRITE. Its 64 bits follow, though maybe in the next chunk.
     record Marker(long ip) {}

@@ -74,7 +74,8 @@ public final class PacketReader {
         if (shape == 0) {
             badOffset = nextOffset();
             shape = Encoding.shape(BAD, 0);
-            seek(bytes.nextPsb(badOffset + 1));
+            // The packet before this may have been cut short, and have taken the start of a PSB for its own.
+            seek(bytes.nextPsb(Math.max(0, badOffset + 1 - TraceBytes.PSB_BYTES)));
             return true;
         }
         position += Encoding.size(shape);

@@ -141,10 +141,20 @@ final class Replay {
                 showActivity();
                 sink.branch(kind, from, to, tally.instructions, time(tsc));
             }
+            case Log.Break(Cause cause, long endTsc) -> playBreak(cause, endTsc);
             case Log.Marker(long ip) -> tally.startEmulatedValue(ip);
             case Log.Bit bit -> tally.addEmulatedBit(bit.ordinal()).ifPresent(this::playEvent);
             default -> playEvent((FlowEvent) note);
         }
+    }
+
+    private void playBreak(Cause cause, long endTsc) {
+        showActivity();
+        playEvent(new Gap(cause, 0, 0));
+        if (endTsc != FlowSink.NO_TIME) {
+            moveClock(endTsc, Long.MAX_VALUE);
+        }
+        showActivity();
     }
 
     private void playEvent(FlowEvent event) {

@@ -37,6 +37,7 @@ public final class TraceClock {
 
     private long ticksPerCycle;
     private long cycles;
+    private long cyclesAtExact;
     private long cyclesAtTsc = -1;
     private long cyclesAtMtc = -1;
     private long lastTsc;
@@ -90,7 +91,7 @@ public final class TraceClock {
         if (inHeader && cyclesAtMtc < 0 && cyclesAtTsc >= 0 && cycles > cyclesAtTsc && tsc > lastTsc) {
             ticksPerCycle = ((tsc - lastTsc) << FRACTION_BITS) / (cycles - cyclesAtTsc);
         }
-        cyclesAtTsc = cycles;
+        cyclesAtTsc = cyclesAtExact = cycles;
         exact = lastTsc = tsc;
         estimate = overlap = 0;
         hasTsc = awaitsTma = true;
@@ -123,8 +124,9 @@ public final class TraceClock {
         crystalMask = mtcMask;
         long before = exact;
         exact = crystalTsc + ticks(crystalTicksSince);
-        overlap = estimate == 0 && before != lastTsc ? overlap + ((exact - before) << FRACTION_BITS) : 0;
+        overlap = cycles == cyclesAtExact && before != lastTsc ? overlap + ((exact - before) << FRACTION_BITS) : 0;
         estimate = 0;
+        cyclesAtExact = cycles;
     }
 
     private long ticks(long crystalTicks) {

@@ -1,6 +1,5 @@
 package dev.cyclescope.internal.pt;
 
-import dev.cyclescope.flow.FlowEvent;
 import dev.cyclescope.flow.FlowEvent.Cause;
 import dev.cyclescope.pt.PtConfig;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +12,7 @@ final class Walker {
     private static final int ENTRIES_PER_ADVANCE = 64 << 10;
 
     private final Chunk chunk;
+    private final PtConfig config;
     private final Graphs graphs;
     private final Log log;
     private final PacketReader packets;
@@ -23,6 +23,7 @@ final class Walker {
     /// @param needsTime whether the reader of the log does
     Walker(Chunk chunk, PtConfig config, boolean needsTime, Graphs graphs, Log log) {
         this.chunk = chunk;
+        this.config = config;
         this.graphs = graphs;
         this.log = log;
         packets = new PacketReader(chunk.buffer().bytes(), config, chunk.start());
@@ -30,7 +31,7 @@ final class Walker {
         interpreter = new Interpreter(packets, clock, chunk.buffer(), config, graphs, log);
     }
 
-    /// Logs some more, starting with the context. Returns false once the chunk is done.
+    /// Logs some more, with the context before any run. Returns false once the chunk is done.
     boolean advance() {
         graphs.retireIfFull();
         if (!started) {
@@ -62,10 +63,10 @@ final class Walker {
             logTime();
             return;
         }
-        interpreter.logContext();
         Cause cause = chunk.buffer().gapBefore();
         if (cause != null) {
-            log.addNote(new FlowEvent.Gap(cause, 0, 0));
+            // Before the context, since it belongs to the thread that the last buffer ended with.
+            log.addNote(new Log.Break(cause, chunk.firstTsc(config)));
         }
     }
 
