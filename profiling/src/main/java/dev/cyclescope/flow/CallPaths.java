@@ -1,5 +1,6 @@
 package dev.cyclescope.flow;
 
+import org.agrona.collections.Int2IntHashMap;
 import dev.cyclescope.profile.Frame;
 import dev.cyclescope.profile.Origin;
 import dev.cyclescope.profile.Profile;
@@ -12,19 +13,25 @@ final class CallPaths {
     /// With room for the copies that views make, and for the decoder.
     private static final int HEAP_BYTES_PER_NODE = 256;
 
+ private static final int RECENT_BITS = 15;
+ private static final long GOLDEN_RATIO = 0x9e37_79b9_7f4a_7c15L;
+
     private final Profile profile;
     private final LoggedValues values;
     private final ReportOptions options;
     private final boolean timed;
+    /// By the number of their callee.
+ private final Int2IntHashMap frames = new Int2IntHashMap(-1);
     private final long mostNodes = Math.min(Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_NODE, 1 << 28);
-    /// By the number of a callee: that of its frame, plus one.
-    private int[] frames = new int[256];
+    /// The nodes that recent calls led to. Each is a key, which is its parent above its callee's number, and the node.
+    private final long[] recent = new long[2 << RECENT_BITS];
 
     CallPaths(Profile profile, LoggedValues values, ReportOptions options) {
         this.profile = profile;
         this.values = values;
         this.options = options;
         timed = profile.metrics().size() > TraceReport.TIME;
+ Arrays.fill(recent, -1);
     }
 
     CallSink sinkFor(TracedThread thread) {
@@ -33,20 +40,6 @@ final class CallPaths {
 
     boolean ranOutOfRoom() {
         return profile.size() > mostNodes;
-    }
-
-    private int frameOf(Callee callee) {
-        int number = callee.number();
-        return number < frames.length && frames[number] != 0 ? frames[number] - 1 : newFrame(callee);
-    }
-
-    private int newFrame(Callee callee) {
-        if (callee.number() >= frames.length) {
-            frames = Arrays.copyOf(frames, 2 * callee.number());
-        }
-        int frame = profile.frame(callee.function().frame());
-        frames[callee.number()] = frame + 1;
-        return frame;
     }
 
     /// One thread's way down the tree.
@@ -92,8 +85,18 @@ final class CallPaths {
             if (++depth == nodes.length) {
                 nodes = Arrays.copyOf(nodes, 2 * depth);
             }
-            node = nodes[depth] = profile.child(parentAt(depth), frameOf(callee));
+            long key = (long) node << Integer.SIZE | callee.number();
+            int slot = 2 * (int) ((key * GOLDEN_RATIO) >>> -RECENT_BITS);
+            if (recent[slot] != key) {
+                remember(slot, key, callee);
+            }
+            node = nodes[depth] = (int) recent[slot + 1];
             profile.add(node, TraceReport.CALLS, called ? 1 : 0);
+        }
+
+        private void remember(int slot, long key, Callee callee) {
+            recent[slot] = key;
+            recent[slot + 1] = profile.child(parentAt(depth), frames.computeIfAbsent(callee.number(), (int _) -> profile.frame(callee.function().frame())));
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.cyclescope.internal.flow;
 
+import java.util.Arrays;
 import static java.util.Objects.requireNonNull;
 
 import dev.cyclescope.flow.Callee;
@@ -20,7 +21,7 @@ public final class Callees {
 
     private final Map<CodeSpace, AddressMap> byCode = new HashMap<>();
     private final Map<TracedFunction, Callee> byFunction = new HashMap<>();
-    private final List<Callee> byNumber = new ArrayList<>(List.of(GAP));
+    private Callee[] byNumber = {GAP};
     private @Nullable CodeSpace code;
     private AddressMap numbers = new AddressMap();
 
@@ -31,16 +32,19 @@ public final class Callees {
 
     Callee at(long address) {
         int number = numbers.get(address);
-        return number != AddressMap.ABSENT ? byNumber.get(number) : lookUp(address);
+        return number != AddressMap.ABSENT ? byNumber[number] : lookUp(address);
     }
 
     private Callee lookUp(long address) {
         TracedFunction function = requireNonNull(code).functionAt(address);
         Callee callee = byFunction.get(function);
         if (callee == null) {
-            callee = new Callee(byNumber.size(), function, isStub(function.name()), address >>> KERNEL_BIT != 0);
+            callee = new Callee(byFunction.size() + 1, function, isStub(function.name()), address >>> KERNEL_BIT != 0);
             byFunction.put(function, callee);
-            byNumber.add(callee);
+            if (callee.number() == byNumber.length) {
+                byNumber = Arrays.copyOf(byNumber, 2 * byNumber.length);
+            }
+            byNumber[callee.number()] = callee;
         }
         numbers.put(address, callee.number());
         return callee;

@@ -15,7 +15,7 @@ public final class BlockCounter {
     private long instructions;
     private long takenBranches;
 
-    /// Counts the runs from `start` on, which must be a context, and leaves only the notes in the log.
+    /// Counts the runs from `start` on, which must be a note, and leaves only the notes in the log.
     static void absorb(Log log, int start) {
         int kept = start;
         long[] hits = {};
@@ -27,8 +27,7 @@ public final class BlockCounter {
                 }
                 hits = graph.hits;
             }
-            log.steps[kept] = Log.NOTE;
-            log.values[kept++] = log.values[at];
+            log.move(at, kept++);
         }
         log.size = kept;
     }
@@ -37,9 +36,7 @@ public final class BlockCounter {
     private static int countRuns(int[] steps, int start, int end, long[] hits) {
         int at = start;
         for (; at < end && steps[at] != Log.NOTE; at++) {
-            if (steps[at] != Log.TIME) {
-                hits[steps[at]]++;
-            }
+            hits[steps[at]]++;
         }
         return at;
     }

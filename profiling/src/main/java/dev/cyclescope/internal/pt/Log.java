@@ -1,5 +1,6 @@
 package dev.cyclescope.internal.pt;
 
+import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.flow.BranchKind;
 import dev.cyclescope.flow.FlowEvent;
 import dev.cyclescope.flow.TracedThread;
@@ -7,14 +8,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/// What a [Walker] found, in order. An entry is a step and a value:
+/// What a [Walker] found, in order. An entry is a step, a value and perhaps a time:
 ///
 ///     a run's number   the address that it led to, if the run does not say
-///     TIME             the TSC
 ///     NOTE             the index of a FlowEvent, or of one of the types here
 final class Log {
-    static final int TIME = -1;
-    static final int NOTE = -2;
+    static final int NOTE = -1;
+    private static final int FIRST_ROOM = 1024;
 
     /// The runs after this are of this thread and graph.
     record Context(TracedThread thread, Graph graph) {}
@@ -33,9 +33,24 @@ final class Log {
         ONE
     }
 
-    int[] steps = new int[1024];
-    long[] values = new long[1024];
+    /// Only its time matters.
+    enum Tick {
+        TICK
+    }
+
+    int[] steps = new int[FIRST_ROOM];
+    long[] values = new long[FIRST_ROOM];
+    /// The TSC of each entry, if the log is timed.
+    long[] times = {};
+    /// Where [CallSieve] has been: how many instructions it dropped just before each entry.
+    long[] dropped = {};
+
+    long droppedBranches;
     int size;
+    boolean timed;
+    /// The TSC for new entries.
+    long now = FlowSink.NO_TIME;
+
     private final List<Object> notes = new ArrayList<>();
 
     Object note(int index) {
@@ -47,10 +62,16 @@ final class Log {
             steps = Arrays.copyOf(steps, 2 * (size + count));
             values = Arrays.copyOf(values, steps.length);
         }
+        if (timed && times.length < steps.length) {
+            times = Arrays.copyOf(times, steps.length);
+        }
     }
 
     void add(int step, long value) {
         reserve(1);
+        if (timed) {
+            times[size] = now;
+        }
         steps[size] = step;
         values[size++] = value;
     }
@@ -58,6 +79,15 @@ final class Log {
     void addNote(Object note) {
         add(NOTE, notes.size());
         notes.add(note);
+    }
+
+    /// Copies an entry to an earlier place.
+    void move(int from, int to) {
+        steps[to] = steps[from];
+        values[to] = values[from];
+        if (timed) {
+            times[to] = times[from];
+        }
     }
 
     void clear() {

@@ -50,10 +50,12 @@ final class Replay {
     /// Blocks and branches take turns by time. Calls only need each thread's own order, so they take longer turns.
     int play(Log log, int index, long untilTsc) {
         announceThread();
+        tally.takenBranches += log.droppedBranches;
+        log.droppedBranches = 0;
         int at = index;
         while (at < log.size) {
             at = playRuns(log, at, detail == FlowDetail.CALLS ? Long.MAX_VALUE : untilTsc);
-            if (at == log.size || tsc > untilTsc) {
+            if (at == log.size || (log.timed && !moveClock(log.times[at], untilTsc))) {
                 break;
             }
             playNote(log.note(at++));
@@ -61,29 +63,32 @@ final class Replay {
         return at;
     }
 
-    /// Stops at a note.
+    /// Stops at a note, or at a run that is after `untilTsc`.
     private int playRuns(Log log, int index, long untilTsc) {
         int[] steps = log.steps;
         long[] values = log.values;
         long instructions = tally.instructions;
         long taken = 0;
+        long time = time(tsc);
         int at = index;
-        for (; at < log.size; at++) {
-            int step = steps[at];
-            if (step >= 0) {
-                long summary = summaries[step];
-                if (Runs.itemWords(summary) != 0) {
-                    playItems(summary, values[at], instructions);
+        for (; at < log.size && steps[at] != Log.NOTE; at++) {
+            if (log.timed) {
+                tsc = Math.max(tsc, log.times[at]);
+                if (tsc > untilTsc) {
+                    break;
                 }
-                instructions += Runs.instructions(summary);
-                taken += Runs.takenBranches(summary);
                 activeTsc = tsc;
-            } else if (step == Log.NOTE) {
-                break;
-            } else if (!moveClock(values[at], untilTsc)) {
-                at++;
-                break;
+                time = time(tsc);
             }
+            if (detail == FlowDetail.CALLS) {
+                instructions += log.dropped[at];
+            }
+            long summary = summaries[steps[at]];
+            if (Runs.itemWords(summary) != 0) {
+                playItems(summary, values[at], instructions, time);
+            }
+            instructions += Runs.instructions(summary);
+            taken += Runs.takenBranches(summary);
         }
         tally.instructions = instructions;
         tally.takenBranches += taken;
@@ -98,9 +103,8 @@ final class Replay {
         return tsc <= untilTsc;
     }
 
-    private void playItems(long summary, long reached, long instructions) {
-        long time = time(tsc);
-        int first = Runs.firstItem(summary);
+    private void playItems(long summary, long reached, long instructions, long time) {
+ int first = Runs.firstItem(summary);
         int end = first + Runs.itemWords(summary);
         if (detail == FlowDetail.BLOCKS) {
             playBlocks(first, end, time);
@@ -142,7 +146,8 @@ final class Replay {
                 sink.branch(kind, from, to, tally.instructions, time(tsc));
             }
             case Log.Break(Cause cause, long endTsc) -> playBreak(cause, endTsc);
-            case Log.Marker(long ip) -> tally.startEmulatedValue(ip);
+            case Log.Tick _ -> {}
+ case Log.Marker(long ip) -> tally.startEmulatedValue(ip);
             case Log.Bit bit -> tally.addEmulatedBit(bit.ordinal()).ifPresent(this::playEvent);
             default -> playEvent((FlowEvent) note);
         }

@@ -16,10 +16,16 @@ final class Runs {
     /// In place of the target of a run's last branch, if the log has it. The code cannot lead to this address.
     static final long OPEN_END = Long.MIN_VALUE;
 
+    private static final long EVERYWHERE = -1;
+
     private final FlowDetail detail;
     private final CodeSpace code;
     private volatile long[] summaries = new long[256];
     private volatile long[] items = new long[1024];
+    /// For calls, two words for each run: a start and a size. If the run leads there, it does not matter to them.
+    private long[] idleTargets = {};
+
+    private @Nullable TracedFunction jumper;
     private int count;
     private int start;
     private int end;
@@ -36,7 +42,7 @@ final class Runs {
     }
 
     int words() {
-        return count + end;
+        return count + end + idleTargets.length;
     }
 
     long[] summaries() {
@@ -45,6 +51,10 @@ final class Runs {
 
     long[] items() {
         return items;
+    }
+
+    long[] idleTargets() {
+        return idleTargets;
     }
 
     // A summary: instructions | taken branches << 16 | words of items << 24 | first item << 34.
@@ -89,6 +99,7 @@ final class Runs {
         if (detail == FlowDetail.BLOCKS) {
             items[end++] = block.number();
         } else if (isWanted(kind, block.function(), target)) {
+            jumper = end == start && kind == BranchKind.INDIRECT_JUMP ? block.function() : null;
             items[end++] = block.last();
             items[end++] = target;
             items[end++] = kind.ordinal() | instructions << 8;
@@ -112,8 +123,23 @@ final class Runs {
             summaries = Arrays.copyOf(summaries, 2 * count);
         }
         summaries[count] = instructions | takenBranches << 16 | (long) (end - start) << 24 | (long) start << 34;
+        if (detail == FlowDetail.CALLS) {
+            noteIdleTargets();
+        }
         start = end;
         instructions = takenBranches = 0;
         return count++;
+    }
+
+    private void noteIdleTargets() {
+        if (2 * count == idleTargets.length) {
+            idleTargets = Arrays.copyOf(idleTargets, 2 * summaries.length);
+        }
+        if (end == start) {
+            idleTargets[2 * count + 1] = EVERYWHERE;
+        } else if (jumper != null) {
+            idleTargets[2 * count] = jumper.start();
+            idleTargets[2 * count + 1] = jumper.end() - jumper.start();
+        }
     }
 }

@@ -77,7 +77,7 @@ public final class Schedule {
     private void run(List<TraceBuffer> buffers, FlowSink sink) {
         var ready = new PriorityQueue<>(plan(buffers, sink));
         try (var workers = Executors.newFixedThreadPool(
-                threads, Thread.ofPlatform().name("pt-decoder-", 0).daemon().factory())) {
+workerCount(), Thread.ofPlatform().name("pt-decoder-", 0).daemon().factory())) {
             Executor ahead = threads > 1 && jobs.size() > 1 ? workers : null;
             for (Cursor cursor = ready.poll(); cursor != null; cursor = ready.poll()) {
                 Cursor rival = ready.peek();
@@ -88,13 +88,18 @@ public final class Schedule {
         }
     }
 
+    /// The caller's thread is one of those asked for, unless it has nothing to play.
+    private int workerCount() {
+        return counter != null ? threads : Math.max(1, threads - 1);
+    }
+
     /// Splits the buffers, and numbers the chunks in the order that they will be needed.
     private List<Cursor> plan(List<TraceBuffer> buffers, FlowSink sink) {
         var cursors = new LinkedHashMap<Integer, Cursor>();
         boolean several = buffers.stream().anyMatch(buffer -> buffer.stream() != buffers.getFirst().stream());
         for (TraceBuffer buffer : buffers) {
             Cursor cursor = cursors.computeIfAbsent(buffer.stream(), _ -> new Cursor(cursors.size(), sink));
-            for (Chunk chunk : Chunk.split(buffer, Chunk.USUAL_BYTES)) {
+            for (Chunk chunk : Chunk.split(buffer, config)) {
                 var job = new Job(chunk);
                 Job before = cursor.waiting.peekLast();
                 job.tsc = Math.max(
@@ -113,7 +118,7 @@ public final class Schedule {
 
     /// Returns null if the chunk's log is too long to keep whole.
     private @Nullable Log awaitLog(Job job, Executor workers) {
-        for (Job coming : jobs.subList(job.number, Math.min(jobs.size(), job.number + 3 * threads))) {
+        for (Job coming : jobs.subList(job.number, Math.min(jobs.size(), job.number + 4 * threads))) {
             if (!coming.submitted) {
                 coming.submitted = true;
                 coming.log = CompletableFuture.supplyAsync(() -> walkWhole(coming.chunk), workers);
@@ -160,7 +165,9 @@ public final class Schedule {
         boolean more = walker.advance();
         if (counter != null) {
             BlockCounter.absorb(log, start);
-        }
+ } else if (detail == FlowDetail.CALLS) {
+ CallSieve.sift(log, start);
+ }
         return more;
     }
 

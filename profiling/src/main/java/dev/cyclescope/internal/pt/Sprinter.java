@@ -105,14 +105,16 @@ final class Sprinter {
                         break;
                     }
                     at += skipped;
-                    if (clock != null && clock.hasTsc()) {
-                        steps[size] = Log.TIME;
-                        log.values[size++] = clock.tsc();
-                    }
-                    continue;
+                    if (clock != null) {
+ log.now = clock.now();
+ }
+ continue;
                 }
             }
-            long effect = slots[Graph.probe(slots, here << 8 | symbol) + 1];
+            if (clock != null) {
+ log.times[size] = log.now;
+ }
+ long effect = slots[Graph.probe(slots, here << 8 | symbol) + 1];
             int run = (int) effect >>> Graph.RUN_SHIFT;
             int rest = (int) effect & Graph.REST_MASK;
             if (rest == Graph.DONE) {

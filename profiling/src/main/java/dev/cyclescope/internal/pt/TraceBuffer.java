@@ -1,5 +1,6 @@
 package dev.cyclescope.internal.pt;
 
+import dev.cyclescope.pt.PacketKind;
 import dev.cyclescope.flow.FlowEvent.Cause;
 import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.internal.flow.Occupants;
@@ -16,10 +17,28 @@ public record TraceBuffer(
         TimeScale scale,
         Occupants threads,
         @Nullable Cause gapBefore) {
+ private static final int LONGEST_HEADER_PACKETS = 64;
 
-    /// Timestamps are on or off throughout, and each PSB+ has one.
+
+    /// Timestamps are on or off throughout, and each PSB+ has one. The second is tried in case the first is corrupt.
     public boolean hasTime(PtConfig config) {
-        return new Chunk(this, bytes.nextPsb(0), bytes.size(), true).firstTsc(config) != FlowSink.NO_TIME;
+        long first = bytes.nextPsb(0);
+        return tscOfPsb(first, config) != FlowSink.NO_TIME
+                || tscOfPsb(bytes.nextPsb(first + TraceBytes.PSB_BYTES), config) != FlowSink.NO_TIME;
+    }
+
+    /// The TSC in the PSB+ at an offset, or [FlowSink#NO_TIME].
+    long tscOfPsb(long offset, PtConfig config) {
+        var packets = new PacketReader(bytes, config, offset);
+        for (int count = 0; count < LONGEST_HEADER_PACKETS && packets.next(); count++) {
+            if (packets.kind() == PacketKind.TSC) {
+                return packets.payload();
+            }
+            if (packets.kind() == PacketKind.PSBEND || packets.kind() == PacketKind.BAD) {
+                break;
+            }
+        }
+        return FlowSink.NO_TIME;
     }
 
     TraceBuffer with(TraceBytes others) {

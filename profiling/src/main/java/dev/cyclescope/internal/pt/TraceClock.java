@@ -1,5 +1,6 @@
 package dev.cyclescope.internal.pt;
 
+import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.pt.PtConfig;
 
 /// Works out the TSC from timing packets. Each kind refines the one before it:
@@ -58,6 +59,11 @@ public final class TraceClock {
 
     public long tsc() {
         return exact + (estimate >> FRACTION_BITS);
+    }
+
+    /// The TSC, or [FlowSink#NO_TIME].
+    long now() {
+        return hasTsc ? tsc() : FlowSink.NO_TIME;
     }
 
     /// Takes any packet, and returns whether it moved the clock.

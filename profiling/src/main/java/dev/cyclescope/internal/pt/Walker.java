@@ -1,5 +1,6 @@
 package dev.cyclescope.internal.pt;
 
+import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.flow.FlowEvent.Cause;
 import dev.cyclescope.pt.PtConfig;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,9 @@ final class Walker {
         this.graphs = graphs;
         this.log = log;
         packets = new PacketReader(chunk.buffer().bytes(), config, chunk.start());
-        clock = needsTime || chunk.buffer().threads().dependOnTime() ? new TraceClock(config) : null;
+        log.timed = chunk.timed() && (needsTime || chunk.buffer().threads().dependOnTime());
+        log.now = FlowSink.NO_TIME;
+        clock = log.timed ? new TraceClock(config) : null;
         interpreter = new Interpreter(packets, clock, chunk.buffer(), config, graphs, log);
     }
 
@@ -60,8 +63,7 @@ final class Walker {
         if (!chunk.first()) {
             readHeader();
             log.clear();
-            logTime();
-            return;
+ return;
         }
         Cause cause = chunk.buffer().gapBefore();
         if (cause != null) {
@@ -80,7 +82,8 @@ final class Walker {
             readHeader();
         } else {
             interpreter.endOfTrace();
-        }
+ }
+ log.addNote(Log.Tick.TICK);
     }
 
     private void readHeader() {
@@ -96,15 +99,17 @@ final class Walker {
             return false;
         }
         if (clock != null && clock.observe(packets)) {
-            logTime();
+            setTime(clock.now());
         }
         interpreter.interpret();
         return true;
     }
 
-    private void logTime() {
-        if (clock != null && clock.hasTsc()) {
-            log.add(Log.TIME, clock.tsc());
+    private void setTime(long tsc) {
+        boolean first = log.now == FlowSink.NO_TIME;
+        log.now = tsc;
+        if (first && tsc != FlowSink.NO_TIME) {
+            log.addNote(Log.Tick.TICK);
         }
     }
 
