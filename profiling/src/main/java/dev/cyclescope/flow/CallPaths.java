@@ -1,11 +1,11 @@
 package dev.cyclescope.flow;
 
-import org.agrona.collections.Int2IntHashMap;
 import dev.cyclescope.profile.Frame;
 import dev.cyclescope.profile.Origin;
 import dev.cyclescope.profile.Profile;
 import dev.cyclescope.profile.ReportOptions;
 import java.util.Arrays;
+import org.agrona.collections.Int2IntHashMap;
 
 /// Fills a profile from the calls of one trace.
 final class CallPaths {
@@ -13,15 +13,15 @@ final class CallPaths {
     /// With room for the copies that views make, and for the decoder.
     private static final int HEAP_BYTES_PER_NODE = 256;
 
- private static final int RECENT_BITS = 15;
- private static final long GOLDEN_RATIO = 0x9e37_79b9_7f4a_7c15L;
+    private static final int RECENT_BITS = 15;
+    private static final long GOLDEN_RATIO = 0x9e37_79b9_7f4a_7c15L;
 
     private final Profile profile;
     private final LoggedValues values;
     private final ReportOptions options;
     private final boolean timed;
     /// By the number of their callee.
- private final Int2IntHashMap frames = new Int2IntHashMap(-1);
+    private final Int2IntHashMap frames = new Int2IntHashMap(-1);
     private final long mostNodes = Math.min(Runtime.getRuntime().maxMemory() / HEAP_BYTES_PER_NODE, 1 << 28);
     /// The nodes that recent calls led to. Each is a key, which is its parent above its callee's number, and the node.
     private final long[] recent = new long[2 << RECENT_BITS];
@@ -31,7 +31,7 @@ final class CallPaths {
         this.values = values;
         this.options = options;
         timed = profile.metrics().size() > TraceReport.TIME;
- Arrays.fill(recent, -1);
+        Arrays.fill(recent, -1);
     }
 
     CallSink sinkFor(TracedThread thread) {
@@ -96,7 +96,11 @@ final class CallPaths {
 
         private void remember(int slot, long key, Callee callee) {
             recent[slot] = key;
-            recent[slot + 1] = profile.child(parentAt(depth), frames.computeIfAbsent(callee.number(), (int _) -> profile.frame(callee.function().frame())));
+            recent[slot + 1] = profile.child(
+                    parentAt(depth),
+                    frames.computeIfAbsent(
+                            callee.number(),
+                            (int _) -> profile.frame(callee.function().frame())));
         }
 
         @Override

@@ -1,14 +1,12 @@
 package dev.cyclescope.internal.flow;
 
-import java.util.Arrays;
 import static java.util.Objects.requireNonNull;
 
 import dev.cyclescope.flow.Callee;
 import dev.cyclescope.flow.CodeSpace;
 import dev.cyclescope.flow.TracedFunction;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

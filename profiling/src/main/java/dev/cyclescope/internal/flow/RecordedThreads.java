@@ -20,6 +20,8 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class RecordedThreads {
     private record Task(int tid, int cpu, String command, CodeSpace code) {}
 
+    private record Version(int generation, SavedCode.Epoch saved) {}
+
     /// The threads that had one CPU, each from a time on.
     private static final class Turns {
         long[] times = new long[16];
@@ -45,18 +47,21 @@ public final class RecordedThreads {
     }
 
     private final Symbols symbols;
+    private final SavedCode saved;
     private final CodeSpace extraCode;
     private final List<AddressFilter> filters;
     private final boolean sharesClock;
     private final Functions functions = new Functions();
     private final Map<Integer, Turns> turnsByCpu = new HashMap<>();
-    private final Map<Integer, CodeSpace> codeByGeneration = new ConcurrentHashMap<>();
+    private final Map<Version, CodeSpace> codeByVersion = new ConcurrentHashMap<>();
     private final Map<Task, TracedThread> threads = new ConcurrentHashMap<>();
 
     /// @param extraCode is seen in every process, before its own mappings
     /// @param sharesClock whether the trace's time can be compared with that of the records
-    public RecordedThreads(Symbols symbols, CodeSpace extraCode, List<AddressFilter> filters, boolean sharesClock) {
+    public RecordedThreads(
+            Symbols symbols, SavedCode saved, CodeSpace extraCode, List<AddressFilter> filters, boolean sharesClock) {
         this.symbols = symbols;
+        this.saved = saved;
         this.extraCode = extraCode;
         this.filters = filters;
         this.sharesClock = sharesClock;
@@ -119,7 +124,7 @@ public final class RecordedThreads {
         while (space.until() != Long.MAX_VALUE && space.mappings().isEmpty()) {
             space = symbols.space(pid, space.until());
         }
-        return thread(tid, -1, space.since()) != thread(tid, -1, Records.ABSENT);
+        return saved.changes(pid) || thread(tid, -1, space.since()) != thread(tid, -1, Records.ABSENT);
     }
 
     /// Gives the same object for as long as the answer holds.
@@ -128,8 +133,9 @@ public final class RecordedThreads {
     public TracedThread thread(int tid, int cpu, long time) {
         int pid = symbols.pidOf(tid);
         AddressSpace space = symbols.space(pid, time);
-        CodeSpace code =
-                codeByGeneration.computeIfAbsent(space.generation(), _ -> new ProcessCode(fullest(pid, space)));
+        CodeSpace code = codeByVersion.computeIfAbsent(
+                new Version(space.generation(), saved.at(pid, time)),
+                version -> new ProcessCode(fullest(pid, space), version.saved));
         return threads.computeIfAbsent(
                 new Task(tid, cpu, symbols.threadName(tid, time).comm(), code),
                 task -> new TracedThread(pid, tid, cpu, task.command, code));
@@ -148,8 +154,10 @@ public final class RecordedThreads {
     private final class ProcessCode implements CodeSpace {
         private final AddressSpace space;
         private final MappedCode mapped;
+        private final SavedCode.Epoch generated;
 
-        ProcessCode(AddressSpace space) {
+        ProcessCode(AddressSpace space, SavedCode.Epoch generated) {
+            this.generated = generated;
             this.space = space;
             mapped = new MappedCode(space, functions);
         }
@@ -157,7 +165,8 @@ public final class RecordedThreads {
         @Override
         public int read(long address, byte[] destination) {
             int count = extraCode.read(address, destination);
-            return count > 0 ? count : mapped.read(address, destination);
+            count = count > 0 ? count : mapped.read(address, destination);
+            return count > 0 ? count : generated.read(address, destination);
         }
 
         @Override

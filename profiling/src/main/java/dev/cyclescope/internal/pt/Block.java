@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /// @param next the address after it
 /// @param target where its direct branch leads; without one, `next`
 /// @param function known only where calls are tracked
-record Block(
+public record Block(
         int number,
         long first,
         long last,

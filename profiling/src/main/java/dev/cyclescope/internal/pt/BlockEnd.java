@@ -8,7 +8,7 @@ import dev.cyclescope.flow.BranchKind;
 import org.jspecify.annotations.Nullable;
 
 /// The last instruction of a block, by what the trace says about it.
-enum BlockEnd {
+public enum BlockEnd {
     MISSING(null),
     INVALID(null),
 
@@ -43,11 +43,11 @@ enum BlockEnd {
         this.branch = branch;
     }
 
-    BranchKind branch() {
+    public BranchKind branch() {
         return requireNonNull(branch);
     }
 
-    boolean isCode() {
+    public boolean isCode() {
         return branch != null;
     }
 
@@ -55,11 +55,11 @@ enum BlockEnd {
         return compareTo(PLAIN) >= 0 && compareTo(CALL) <= 0;
     }
 
-    boolean isDirectBranch() {
+    public boolean isDirectBranch() {
         return this == JUMP || this == MARKER || this == CALL;
     }
 
-    boolean isConditional() {
+    public boolean isConditional() {
         return this == CONDITIONAL || this == BIT;
     }
 
@@ -71,7 +71,7 @@ enum BlockEnd {
         return compareTo(RETURN) >= 0;
     }
 
-    boolean isFar() {
+    public boolean isFar() {
         return compareTo(SYSCALL) >= 0;
     }
 

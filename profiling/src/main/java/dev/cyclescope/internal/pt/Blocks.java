@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /// The blocks of one [CodeSpace], decoded when they are first reached.
 ///
 /// One thread adds blocks. Others may read, through [#byNumber], those that it has told them of.
-final class Blocks {
+public final class Blocks {
     private record Cut(long first, long before) {}
 
     private final CodeSpace code;
@@ -26,7 +26,7 @@ final class Blocks {
     private int count = AddressMap.ABSENT + 1;
 
     /// @param byFunction whether blocks know their function, and end where it does
-    Blocks(CodeSpace code, int bitness, boolean byFunction) {
+    public Blocks(CodeSpace code, int bitness, boolean byFunction) {
         this.code = code;
         this.byFunction = byFunction;
         instructions = new InstructionReader(code, bitness);
@@ -40,7 +40,7 @@ final class Blocks {
         return byNumber;
     }
 
-    Block at(long ip) {
+    public Block at(long ip) {
         int number = numbers.get(ip);
         if (number != AddressMap.ABSENT) {
             return byNumber[number];
@@ -54,8 +54,7 @@ final class Blocks {
     }
 
     /// The part of a block before the instruction at `ip`, or null if no instruction but its first starts there.
-    @Nullable
-    Block prefix(Block block, long ip) {
+    public @Nullable Block prefix(Block block, long ip) {
         if (Long.compareUnsigned(ip - block.first() - 1, block.last() - block.first()) >= 0) {
             return null;
         }

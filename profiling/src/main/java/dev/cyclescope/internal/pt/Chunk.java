@@ -1,7 +1,5 @@
 package dev.cyclescope.internal.pt;
 
-import dev.cyclescope.flow.FlowSink;
-import dev.cyclescope.pt.PacketKind;
 import dev.cyclescope.pt.PtConfig;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +11,7 @@ record Chunk(TraceBuffer buffer, long start, long end, boolean first, boolean ti
     private static final int USUAL_BYTES = 128 << 10;
 
     static List<Chunk> split(TraceBuffer buffer, PtConfig config) {
- boolean timed = buffer.hasTime(config);
+        boolean timed = buffer.hasTime(config);
         var chunks = new ArrayList<Chunk>();
         long start = buffer.bytes().nextPsb(0);
         do {

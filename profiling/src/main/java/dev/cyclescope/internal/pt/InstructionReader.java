@@ -39,7 +39,7 @@ public final class InstructionReader extends CodeReader {
     }
 
     /// Decodes the instruction at `ip`, and says what it would make of a block that ended with it.
-    BlockEnd classify(long ip) {
+    public BlockEnd classify(long ip) {
         if (!read(ip).isInvalid()) {
             BlockEnd end = BlockEnd.of(instruction);
             boolean marks =
@@ -58,7 +58,7 @@ public final class InstructionReader extends CodeReader {
         return next;
     }
 
-    long target() {
+    public long target() {
         return instruction.getNearBranchTarget();
     }
 

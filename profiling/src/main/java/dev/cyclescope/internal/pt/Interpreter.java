@@ -143,6 +143,7 @@ final class Interpreter {
 
     private void tip() {
         boolean safe = !defersTips || interruption != null;
+        boolean inUserMode = place.ip >= 0;
         if (startFlowPacket() && check(packet.detail() != 0 || follower.fail(Cause.MISMATCH))) {
             if (interruption != null) {
                 log.addNote(new Log.Transfer(interruption, place.ip, place.lastIp));
@@ -150,7 +151,8 @@ final class Interpreter {
             } else if (check(follower.tip())) {
                 long waiting = follower.deferred;
                 defersTips |= waiting != Follower.NO_OUTCOMES;
-                arrive();
+                // No thread is switched while it stays in user mode, whatever the estimated time suggests.
+                arrive(inUserMode && place.lastIp >= 0 && threadNow().tid() != thread.tid() ? thread : threadNow());
                 check(follower.outcomes(waiting));
             }
         }
@@ -162,11 +164,15 @@ final class Interpreter {
     }
 
     private void arrive() {
+        arrive(threadNow());
+    }
+
+    private void arrive(TracedThread now) {
         bitness = comingBitness;
         place.ip = place.lastIp;
         follower.deferred = Follower.NO_OUTCOMES;
         interruption = null;
-        updateContext();
+        updateContext(now);
     }
 
     private void resume() {
@@ -330,7 +336,7 @@ final class Interpreter {
                 log.addNote(new Log.Transfer(BranchKind.END, 0, 0));
             }
             state = State.OFF;
-            updateContext();
+            updateContext(threadNow());
         } else {
             place.lastIp = headerIp.getAsLong();
             reach(true);
@@ -373,7 +379,7 @@ final class Interpreter {
             return;
         }
         if (place.ip < 0) {
-            updateContext();
+            updateContext(threadNow());
         } else {
             TracedThread now = threadNow();
             codeHasChanged = now.tid() == thread.tid() && now.code() != thread.code();
@@ -386,9 +392,7 @@ final class Interpreter {
                 : thread;
     }
 
-    /// Looks up who is running now, and with what code.
-    private void updateContext() {
-        TracedThread now = threadNow();
+    private void updateContext(TracedThread now) {
         codeHasChanged = false;
         if (now == thread && bitness == place.graph.bitness) {
             return;

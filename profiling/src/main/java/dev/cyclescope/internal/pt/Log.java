@@ -1,8 +1,8 @@
 package dev.cyclescope.internal.pt;
 
-import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.flow.BranchKind;
 import dev.cyclescope.flow.FlowEvent;
+import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.flow.TracedThread;
 import java.util.ArrayList;
 import java.util.Arrays;

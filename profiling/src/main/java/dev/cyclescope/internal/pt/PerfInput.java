@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cyclescope.flow.CodeSpace;
 import dev.cyclescope.flow.FlowEvent.Cause;
 import dev.cyclescope.internal.flow.RecordedThreads;
+import dev.cyclescope.internal.flow.SavedCode;
 import dev.cyclescope.perfdata.AuxBuffer;
 import dev.cyclescope.perfdata.AuxTraceInfo;
 import dev.cyclescope.perfdata.PerfData;
@@ -47,7 +48,9 @@ public final class PerfInput {
     public static Input of(PerfData data, AuxTraceInfo info, SymbolOptions options, CodeSpace extraCode) {
         var setup = new PerfSetup(data, info);
         Symbols symbols = Symbols.of(data, options);
-        var input = new PerfInput(setup, new RecordedThreads(symbols, extraCode, setup.filters(), setup.sharesClock()));
+        var input = new PerfInput(
+                setup,
+                new RecordedThreads(symbols, new SavedCode(data), extraCode, setup.filters(), setup.sharesClock()));
         input.readSideBand(data);
         input.readPieces(data);
         input.readSamples(data);

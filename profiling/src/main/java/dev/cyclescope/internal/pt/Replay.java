@@ -104,7 +104,7 @@ final class Replay {
     }
 
     private void playItems(long summary, long reached, long instructions, long time) {
- int first = Runs.firstItem(summary);
+        int first = Runs.firstItem(summary);
         int end = first + Runs.itemWords(summary);
         if (detail == FlowDetail.BLOCKS) {
             playBlocks(first, end, time);
@@ -147,7 +147,7 @@ final class Replay {
             }
             case Log.Break(Cause cause, long endTsc) -> playBreak(cause, endTsc);
             case Log.Tick _ -> {}
- case Log.Marker(long ip) -> tally.startEmulatedValue(ip);
+            case Log.Marker(long ip) -> tally.startEmulatedValue(ip);
             case Log.Bit bit -> tally.addEmulatedBit(bit.ordinal()).ifPresent(this::playEvent);
             default -> playEvent((FlowEvent) note);
         }

@@ -77,7 +77,8 @@ public final class Schedule {
     private void run(List<TraceBuffer> buffers, FlowSink sink) {
         var ready = new PriorityQueue<>(plan(buffers, sink));
         try (var workers = Executors.newFixedThreadPool(
-workerCount(), Thread.ofPlatform().name("pt-decoder-", 0).daemon().factory())) {
+                workerCount(),
+                Thread.ofPlatform().name("pt-decoder-", 0).daemon().factory())) {
             Executor ahead = threads > 1 && jobs.size() > 1 ? workers : null;
             for (Cursor cursor = ready.poll(); cursor != null; cursor = ready.poll()) {
                 Cursor rival = ready.peek();
@@ -165,9 +166,9 @@ workerCount(), Thread.ofPlatform().name("pt-decoder-", 0).daemon().factory())) {
         boolean more = walker.advance();
         if (counter != null) {
             BlockCounter.absorb(log, start);
- } else if (detail == FlowDetail.CALLS) {
- CallSieve.sift(log, start);
- }
+        } else if (detail == FlowDetail.CALLS) {
+            CallSieve.sift(log, start);
+        }
         return more;
     }
 

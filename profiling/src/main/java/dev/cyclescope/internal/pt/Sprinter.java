@@ -106,15 +106,15 @@ final class Sprinter {
                     }
                     at += skipped;
                     if (clock != null) {
- log.now = clock.now();
- }
- continue;
+                        log.now = clock.now();
+                    }
+                    continue;
                 }
             }
             if (clock != null) {
- log.times[size] = log.now;
- }
- long effect = slots[Graph.probe(slots, here << 8 | symbol) + 1];
+                log.times[size] = log.now;
+            }
+            long effect = slots[Graph.probe(slots, here << 8 | symbol) + 1];
             int run = (int) effect >>> Graph.RUN_SHIFT;
             int rest = (int) effect & Graph.REST_MASK;
             if (rest == Graph.DONE) {

@@ -14,20 +14,20 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /// What the replays of all streams share: the totals, and the values that threads are part-way through sending.
-final class Tally {
+public final class Tally {
     private static final class Emulation {
         long ip;
         long payload;
         int bits;
     }
 
-    @Nullable
-    TracedThread thread;
+    public @Nullable TracedThread thread;
 
     int bitness = 64;
-    long instructions;
-    long takenBranches;
-    long values;
+    public long instructions;
+    public long takenBranches;
+    public long values;
+
     long span;
     long lostTime;
     boolean timed;
@@ -36,7 +36,7 @@ final class Tally {
     private final Map<Cause, Gap> firstGaps = new EnumMap<>(Cause.class);
     private final Map<Integer, Emulation> emulations = new HashMap<>();
 
-    void add(Gap gap) {
+    public void add(Gap gap) {
         emulations.remove(tid());
         if (gap.cause() != Cause.NOT_RECORDED) {
             gaps.merge(gap.cause(), 1L, Long::sum);
@@ -44,14 +44,14 @@ final class Tally {
         }
     }
 
-    void startEmulatedValue(long ip) {
+    public void startEmulatedValue(long ip) {
         var emulation = new Emulation();
         emulation.ip = ip;
         emulations.put(tid(), emulation);
     }
 
     /// Returns the value that the bit completes. The highest bit comes first.
-    Optional<Value> addEmulatedBit(int bit) {
+    public Optional<Value> addEmulatedBit(int bit) {
         Emulation emulation = emulations.get(tid());
         if (emulation == null) {
             return Optional.empty();
@@ -68,7 +68,7 @@ final class Tally {
         return thread == null ? -1 : thread.tid();
     }
 
-    FlowTotals totals() {
+    public FlowTotals totals() {
         return new FlowTotals(
                 instructions,
                 takenBranches,

@@ -1,9 +1,9 @@
 package dev.cyclescope.internal.pt;
 
-import dev.cyclescope.pt.PacketKind;
 import dev.cyclescope.flow.FlowEvent.Cause;
 import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.internal.flow.Occupants;
+import dev.cyclescope.pt.PacketKind;
 import dev.cyclescope.pt.PtConfig;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +17,7 @@ public record TraceBuffer(
         TimeScale scale,
         Occupants threads,
         @Nullable Cause gapBefore) {
- private static final int LONGEST_HEADER_PACKETS = 64;
-
+    private static final int LONGEST_HEADER_PACKETS = 64;
 
     /// Timestamps are on or off throughout, and each PSB+ has one. The second is tried in case the first is corrupt.
     public boolean hasTime(PtConfig config) {

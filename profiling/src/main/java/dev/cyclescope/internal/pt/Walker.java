@@ -1,7 +1,7 @@
 package dev.cyclescope.internal.pt;
 
-import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.flow.FlowEvent.Cause;
+import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.pt.PtConfig;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +63,7 @@ final class Walker {
         if (!chunk.first()) {
             readHeader();
             log.clear();
- return;
+            return;
         }
         Cause cause = chunk.buffer().gapBefore();
         if (cause != null) {
@@ -82,8 +82,8 @@ final class Walker {
             readHeader();
         } else {
             interpreter.endOfTrace();
- }
- log.addNote(Log.Tick.TICK);
+        }
+        log.addNote(Log.Tick.TICK);
     }
 
     private void readHeader() {
