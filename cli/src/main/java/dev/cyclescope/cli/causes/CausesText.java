@@ -45,7 +45,7 @@ public final class CausesText {
                         .limit(MOST_NAMED)
                         .map(kind -> Units.count(kind.getValue()) + " " + kind.getKey())
                         .collect(Collectors.joining(", "))
-                + (kinds.size() > MOST_NAMED ? ", ..." : "");
+                + (kinds.size() > MOST_NAMED ? ", and others" : "");
     }
 
     public static String verdict(Unexplained unexplained) {

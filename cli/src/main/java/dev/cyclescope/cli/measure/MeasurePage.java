@@ -67,7 +67,7 @@ final class MeasurePage {
                 usual.add(from, each == 1 ? from : to, (double) times.getMin(), (double) times.getMax(), "");
             }
         }
-        chart.series("slow above", Chart.Shape.RULE, Cause.UNEXPLAINED.ordinal())
+        chart.series("threshold", Chart.Shape.RULE, Cause.UNEXPLAINED.ordinal())
                 .add(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, (double) slowOver, (double) slowOver, "");
         CausesCharts.addDots(chart, shown, slow -> (double) slow.iteration(), slow -> (double) slow.nanos());
         return chart;

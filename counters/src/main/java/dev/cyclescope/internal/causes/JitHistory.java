@@ -62,7 +62,9 @@ public final class JitHistory {
         long startTicks = row.startTicks;
         slow.read(end - 1, row);
         long endTicks = row.startTicks + row.ticks();
-        Map.Entry<Long, String> compilation = mayBeCold ? compilations.floorEntry(endTicks + slackTicks) : null;
+        // The first few iterations are slow anyway, with cold caches, so only a compilation among them counts.
+        long lateTicks = end - first >= LEAST_STRETCH ? slackTicks : 0;
+        Map.Entry<Long, String> compilation = mayBeCold ? compilations.floorEntry(endTicks + lateTicks) : null;
         // New code is first used by the iteration after the one that it arrives in.
         boolean cold = compilation != null
                 && compilation.getKey() >= (fromTheStart ? startTicks : row.startTicks - slackTicks);

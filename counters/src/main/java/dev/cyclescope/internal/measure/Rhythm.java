@@ -57,7 +57,8 @@ final class Rhythm {
             int around = firstAtLeast(gaps, gap + 6 * gap / LEEWAY) - firstAtLeast(gaps, gap - 4 * gap / LEEWAY) - near;
             double evenly = 2.0 * (double) gap / LEEWAY / (double) span * starts.length * starts.length / stride;
             double chance = Math.max(around / 4.0, evenly);
-            if (near >= FEWEST_BEATS + chance + DEVIATIONS * Math.sqrt(chance)
+            if (near >= 3 * chance
+                    && near >= FEWEST_BEATS + chance + DEVIATIONS * Math.sqrt(chance)
                     && (near - chance) * stride * (double) gap * 2 >= (double) span) {
                 int densest = IntStream.range(low, low + near)
                         .boxed()

@@ -64,7 +64,16 @@ public final class Spinner implements AutoCloseable {
             restart();
             laps.untilTicks = Clock.ticks() + aFewLaps;
         };
-        Jit.warmUp(List.of(Laps.class, probe.shape()), prepare, laps);
+        var disturbances = new Disturbances();
+        // Recording is compiled now too, or the compiler would later take the very CPUs that are being watched.
+        Runnable record = () -> {
+            disturbances.sometimes();
+            laps.limitTicks = laps.limitTicks == 0 ? aFewLaps : 0;
+            step(Clock.ticks() + aFewLaps);
+            stalls.clear();
+        };
+        Jit.warmUp(List.of(Laps.class, probe.shape()), prepare, laps, record);
+        laps.limitTicks = aFewLaps;
         Baseline lap = Baseline.of(probe.region(), () -> {
             laps.untilTicks = Clock.ticks() + 10 * aFewLaps;
             laps.run();
@@ -72,7 +81,7 @@ public final class Spinner implements AutoCloseable {
         return new Scale(lap, Clock.nanosPerTick(), Clock.stepTicks());
     }
 
-    /// Loads and runs the code that records a stall, which would otherwise hide the first few.
+    /// Meets some real interrupts, so that the code that reads their records is loaded.
     private void rehearse() {
         spin(Duration.ofNanos(REHEARSAL_NANOS), Duration.ofNanos(1_000));
         stalls.clear();
@@ -96,15 +105,21 @@ public final class Spinner implements AutoCloseable {
         long deadline = start.ticks() + ticks(duration.toNanos());
         restart();
         for (long now = start.ticks(); now < deadline && !stopped.getAsBoolean() && !stalls.isFull(); ) {
-            laps.untilTicks = Math.min(deadline, now + checkTicks);
-            laps.run();
-            now = probe.region().closing().ticks();
-            look(probe.read(), now);
+            now = step(Math.min(deadline, now + checkTicks));
         }
         end = Moment.now(probe);
         interrupts = Host.interrupts(probe.kernel(), cpu);
         interrupts.replaceAll((kind, count) -> count - before.getOrDefault(kind, 0L));
         interrupts.values().removeIf(count -> count <= 0);
+    }
+
+    /// Returns the time at its end.
+    private long step(long untilTicks) {
+        laps.untilTicks = untilTicks;
+        laps.run();
+        long now = probe.region().closing().ticks();
+        look(probe.read(), now);
+        return now;
     }
 
     /// A first lap is left out of the time spun, unless something from outside came during it.

@@ -94,4 +94,10 @@ class BlameTest {
         jit.compiled(9_950_000, "Other.run");
         assertThat(jitAmong(1_600, LongStream.range(20, 100))).isEmpty();
     }
+
+    @Test
+    void aSlowFirstIterationIsNotPutDownToACompilationAfterIt() {
+        jit.compiled(150_000, "Other.run");
+        assertThat(jitAmong(9_000, LongStream.of(0))).isEmpty();
+    }
 }
