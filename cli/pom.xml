@@ -80,6 +80,33 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>checks</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>examples</id>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>testCompile</goal>
+                </goals>
+                <configuration>
+                  <compileSourceRoots>${project.parent.basedir}/examples</compileSourceRoots>
+                  <outputDirectory>${project.build.directory}/examples</outputDirectory>
+                  <compilerArgs combine.children="append">
+                    <arg>${errorprone.tests} -Xep:DefaultPackage:OFF</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- For the launcher: the command's jars, side by side in target/lib. -->
     <profile>
       <id>lib</id>

@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2154
-# Sourced by ./cyclescope when its jars are missing or stale. Uses its `root`, `jdk`, `options` and `is_current`.
+# Sourced by ./cyclescope when its build is missing or stale. Uses its variables and its `is_current`.
 
 is_writable() { mkdir -p "$1" 2>/dev/null && [[ -w $1 ]]; }
 
-# Sets `home` to the checkout's target folder, or else to a folder of this user's own.
+# Sets `home` to a folder of this user's own, unless it can be written as it is.
 choose_home() {
     is_writable "$home" && return
     local cache=${XDG_CACHE_HOME:-${HOME:-/nonexistent}/.cache}/cyclescope
@@ -20,37 +20,37 @@ choose_home() {
     mkdir -p "$home"
 }
 
-# Relative names, since the JVM cannot pass a path with a space on to the one that writes the cache.
+# Makes an AOT cache. Its name is relative, since the JVM cannot pass a path with a space on to the one that writes it.
 rehearse() (
     cd "$lib" && "$jdk/bin/java" "${options[@]}" -XX:AOTCacheOutput="$1.aot" \
-        -cp "$lib/cyclescope.jar" dev.cyclescope.cli.Rehearsal "$work" "$1"
+        -cp "${packaged:-$lib}/cyclescope.jar" dev.cyclescope.cli.Rehearsal "$work" "$1"
 )
 
-# Builds in a copy, so that the checkout may be read-only or in use by another Maven.
+make_lib() {
+    [[ $packaged ]] && mkdir "$lib" && return
+    local repository=()
+    is_writable "$(getent passwd "$UID" | cut -d: -f6)/.m2" || repository=(-Dmaven.repo.local="$home/repository")
+    # shellcheck source=tools/build-jars.sh
+    . "$root/tools/build-jars.sh"
+    build_jars "$root" "$work" "$lib" "${repository[@]}"
+}
+
 build_launcher() (
     exec 9>"$home/lock" </dev/null
     flock 9
     is_current "$home" && exit 0
-    command -v mvn >/dev/null || {
+    [[ $packaged ]] || command -v mvn >/dev/null || {
         echo "cyclescope: building needs Maven; install it with: sudo apt-get install maven" >&2
         exit 1
     }
-    [[ -t 2 ]] && echo "cyclescope: building, which is needed once..." >&2
+    [[ -t 2 ]] && echo "cyclescope: getting ready, which is needed once..." >&2
     umask 022
     work=$(mktemp -d "$home/work.XXXXXX") || exit 1
     trap 'rm -rf "$work"' EXIT
     # Written first, so that a source edited during the build is newer.
     echo "$jdk" >"$work/stamp"
-    (cd "$root" && tar -cf - .mvn pom.xml ./*/pom.xml ./*/src/main) | tar -xmf - -C "$work"
-    repository=()
-    is_writable "$(getent passwd "$UID" | cut -d: -f6)/.m2" || repository=(-Dmaven.repo.local="$home/repository")
     lib=$home/lib.${work##*.}
-    {
-        (cd "$work" && JAVA_HOME=$jdk mvn -B -q "${repository[@]}" -Plib -DskipTests -pl cli -am package) &&
-            mv "$work/cli/target/lib" "$lib" &&
-            "$jdk/bin/java" -XX:TieredStopAtLevel=1 -cp "$lib/cyclescope.jar" dev.cyclescope.cli.OldClasses "$lib"/picocli-*.jar &&
-            { rehearse measure & rehearse others && wait $!; }
-    } >"$work/log" 2>&1 || {
+    { make_lib && { rehearse measure & rehearse others && wait $!; }; } >"$work/log" 2>&1 || {
         tail -n 40 "$work/log" >&2
         echo "cyclescope: the build failed" >&2
         rm -rf "$lib"

@@ -1,9 +1,9 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # Sourced: sets `jdk` to the home of a JDK 25, or ends the script by saying how to get one.
 
 is_jdk_25() {
     local line
-    [[ -x $1/bin/javac && -r $1/release ]] || return 1
+    [[ -n $1 && -x $1/bin/javac && -r $1/release ]] || return 1
     while read -r line; do
         [[ $line == JAVA_VERSION=\"25[.\"-]* ]] && return 0
     done <"$1/release"
@@ -11,7 +11,7 @@ is_jdk_25() {
 }
 
 find_jdk() {
-    for jdk in "${JAVA_HOME-}" /usr/lib/jvm/* /usr/java/* /opt/java/* /opt/*jdk* \
+    for jdk in "${packaged:+$root/runtime}" "${JAVA_HOME-}" /usr/lib/jvm/* /usr/java/* /opt/java/* /opt/*jdk* \
         "${HOME-}"/.sdkman/candidates/java/* "${HOME-}"/.jdks/*; do
         is_jdk_25 "$jdk" && return 0
     done

@@ -8,7 +8,7 @@ root=$(readlink -f -- "$(dirname -- "$0")/..")
 parser=${1:?which parser?} seconds=${2:?for how many seconds?}
 work=$root/target/fuzz
 if [[ ! -d $work/lib || -n $(find "$root"/{counters,profiling}/src -newer "$work/lib" -print -quit) ]]; then
-    rm -rf "$work/lib"
+    rm -rf "${work:?}/lib"
     goals=(package dependency:copy-dependencies)
     for artifact in jazzer jazzer-api; do
         JAVA_HOME=$jdk mvn -B -q -N -f "$root" dependency:copy -Dartifact="com.code-intelligence:$artifact:0.30.0" -DoutputDirectory="$work/lib"

@@ -61,7 +61,8 @@ public final class Counters implements AutoCloseable {
 
     /// Opens the named events as one group, with fenced reads. With no names, there is only the time.
     ///
-    /// @throws CyclescopeException if an event is unknown or refused, or the group cannot get on the hardware
+    /// @throws dev.cyclescope.CyclescopeException if an event is unknown or refused, or the group cannot get on the
+    ///     hardware
     public static Counters open(String... events) {
         return open(Ordering.FENCED, events);
     }
@@ -73,7 +74,7 @@ public final class Counters implements AutoCloseable {
     /// Opens as many of the events as this machine counts together, the earlier ones first. [#events] tells which, and
     /// [#notes] why the others were left out.
     ///
-    /// @throws CyclescopeException if an event is unknown
+    /// @throws dev.cyclescope.CyclescopeException if an event is unknown
     public static Counters openAvailable(String... events) {
         var leftOut = new ArrayList<String>();
         var counters = new Counters(
@@ -111,7 +112,7 @@ public final class Counters implements AutoCloseable {
 
     /// The last region's count of the event at this position in [#events]; an estimate if its [#coverage] is below 1.
     ///
-    /// @throws CyclescopeException if the event was off the hardware for the whole region
+    /// @throws dev.cyclescope.CyclescopeException if the event was off the hardware for the whole region
     public long count(int event) {
         requireResult();
         long gross = region.count(event);

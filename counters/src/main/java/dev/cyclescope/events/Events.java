@@ -31,7 +31,7 @@ public final class Events {
 
     /// Each argument is one name, or several with commas between them.
     ///
-    /// @throws CyclescopeException if this machine knows no such name
+    /// @throws dev.cyclescope.CyclescopeException if this machine knows no such name
     public static List<Event> parse(String... names) {
         return here().resolve(names);
     }

@@ -73,7 +73,7 @@ public final class Measurement implements AutoCloseable {
 
     /// Takes a few tenths of a second the first time, to get its own code compiled.
     ///
-    /// @throws CyclescopeException if a named event is unknown or refused, or the CPU is not available
+    /// @throws dev.cyclescope.CyclescopeException if a named event or the CPU is unknown or refused
     public static Measurement open(Options options) {
         return new Measurement(Kernel.real(), options);
     }

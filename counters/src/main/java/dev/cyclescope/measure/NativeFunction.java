@@ -13,7 +13,7 @@ public final class NativeFunction {
 
     /// Loads the library with its symbols global, as MPI's plug-ins need.
     ///
-    /// @throws CyclescopeException if it does not load or has no such function
+    /// @throws dev.cyclescope.CyclescopeException if it does not load or has no such function
     public static NativeFunction find(Path library, String symbol) {
         return new NativeFunction(SharedLibrary.findFunction(library, symbol));
     }

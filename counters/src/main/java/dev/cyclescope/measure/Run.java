@@ -61,7 +61,7 @@ public final class Run implements AutoCloseable {
 
     /// Opens the counters and calibrates them, without calling the workload.
     ///
-    /// @throws CyclescopeException if a named event is unknown or refused, or the CPU is not available
+    /// @throws dev.cyclescope.CyclescopeException if a named event or the CPU is unknown or refused
     public static Run open(Workload workload, Options options) {
         return new Run(Kernel.real(), workload, options);
     }

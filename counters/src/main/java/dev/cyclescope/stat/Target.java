@@ -22,7 +22,7 @@ public sealed interface Target {
     record Cpus(String list) implements Target {
         public static final Cpus ALL = new Cpus("");
 
-        /// @throws CyclescopeException if `list` is not a list of CPUs
+        /// @throws dev.cyclescope.CyclescopeException if `list` is not a list of CPUs
         public Cpus {
             CpuList.parse(list);
         }

@@ -9,6 +9,7 @@ import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.flow.FlowTotals;
 import dev.cyclescope.flow.Trace;
 import dev.cyclescope.flow.TracedThread;
+import dev.cyclescope.internal.cpu.Clock;
 import dev.cyclescope.internal.pt.FlowDetail;
 import dev.cyclescope.internal.pt.Input;
 import dev.cyclescope.internal.pt.PerfInput;
@@ -32,7 +33,7 @@ import java.util.function.Function;
 /// }
 /// ```
 /// Work is shared among threads, but sinks are called in order on the caller's, and no result depends on their number.
-/// What cannot be followed is a [FlowEvent.Gap], never an exception.
+/// What cannot be followed is a [dev.cyclescope.flow.FlowEvent.Gap], never an exception.
 public final class PtDecoder implements Trace {
     public static final int MAX_THREADS = 1024;
 

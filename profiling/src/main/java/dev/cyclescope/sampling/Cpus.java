@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 public final class Cpus {
     private Cpus() {}
 
-    /// @throws CyclescopeException unless the text is like `0-3,8`
+    /// @throws dev.cyclescope.CyclescopeException unless the text is like `0-3,8`
     public static SortedSet<Integer> parse(String list) {
         return CpuList.parse(list).stream().boxed().collect(Collectors.toCollection(TreeSet::new));
     }

@@ -2,7 +2,7 @@ package dev.cyclescope.sampling;
 
 import dev.cyclescope.internal.linux.CxxRuntime;
 
-/// Turns C++ symbols into names as perf shows them, without parameters or return types. Pass it in [SymbolOptions].
+/// Turns C++ symbols into names as perf shows them, without parameters or return types. Pass it in `SymbolOptions`.
 ///
 /// It uses this machine's libstdc++, and without one leaves names as they are.
 public final class Demangler {

@@ -31,7 +31,8 @@ public final class Sampler implements AutoCloseable {
 
     /// Returns once sampling has begun. A file that exists is renamed to `NAME.old`.
     ///
-    /// @throws CyclescopeException if an event is refused, the file cannot be written, or the command cannot be run
+    /// @throws dev.cyclescope.CyclescopeException if an event is refused, the file cannot be written, or the
+    /// command cannot be run
     public static Sampler start(SamplingOptions options, Target target, Path file) {
         return new Sampler(new Recorder(options, target, file));
     }
@@ -48,7 +49,8 @@ public final class Sampler implements AutoCloseable {
 
     /// Finishes the file. It may be called again, with the same result.
     ///
-    /// @throws CyclescopeException if writing failed; the file then holds the records up to that point
+    /// @throws dev.cyclescope.CyclescopeException if writing failed; the file then holds the records up to that
+    /// point
     public SamplingSummary stop() {
         recorder.requestStop();
         return Parallel.join(recorder.finished);

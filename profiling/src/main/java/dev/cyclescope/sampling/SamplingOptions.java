@@ -48,7 +48,7 @@ public final class SamplingOptions {
     long ringBytes;
     boolean jvmNames = true;
 
-    /// Names as for [Events#parse].
+    /// Names as for [dev.cyclescope.events.Events#parse].
     public SamplingOptions events(String... names) {
         events = List.of(names);
         return this;
