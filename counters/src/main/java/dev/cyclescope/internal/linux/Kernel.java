@@ -23,6 +23,7 @@ public interface Kernel {
     long IOC_ENABLE = 0x2400;
     long IOC_DISABLE = 0x2401;
     long IOC_SET_OUTPUT = 0x2405;
+    long IOC_SET_FILTER = 0x40082406;
     long IOC_ID = 0x80082407L;
 
     static Kernel real() {
@@ -39,6 +40,11 @@ public interface Kernel {
 
     /// Maps an event's pages, shared and writable, and returns their address.
     long map(int fd, long bytes);
+
+    /// Maps an event's AUX area, where the hardware writes a trace. It wraps round unless it is writable.
+    default long mapAux(int fd, long offset, long bytes, boolean writable) {
+        return Pages.shared(fd, offset, bytes, writable);
+    }
 
     void unmap(long address, long bytes);
 

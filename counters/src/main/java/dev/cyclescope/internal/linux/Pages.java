@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 
 /// Memory mappings.
 public final class Pages {
+    private static final int PROT_READ = 1;
     private static final int PROT_READ_WRITE = 1 | 2;
     private static final int PROT_READ_EXEC = 1 | 4;
     private static final int MAP_SHARED = 1;
@@ -27,7 +28,11 @@ public final class Pages {
     }
 
     static long shared(int fd, long bytes) {
-        return Syscall.MMAP.call(0, bytes, PROT_READ_WRITE, MAP_SHARED, fd, 0);
+        return shared(fd, 0, bytes, true);
+    }
+
+    static long shared(int fd, long offset, long bytes, boolean writable) {
+        return Syscall.MMAP.call(0, bytes, writable ? PROT_READ_WRITE : PROT_READ, MAP_SHARED, fd, offset);
     }
 
     /// On arm64 the kernel syncs the instruction cache when a page first becomes executable.

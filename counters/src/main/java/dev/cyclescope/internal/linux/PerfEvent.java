@@ -54,6 +54,12 @@ public final class PerfEvent implements AutoCloseable {
         kernel.ioctl(fd, Kernel.IOC_SET_OUTPUT, ringOwner.fd);
     }
 
+    public void setFilter(String filter) {
+        try (var arena = Arena.ofConfined()) {
+            kernel.ioctl(fd, Kernel.IOC_SET_FILTER, arena.allocateFrom(filter).address());
+        }
+    }
+
     /// The identifier that this event's records carry.
     public long id() {
         try (var arena = Arena.ofConfined()) {

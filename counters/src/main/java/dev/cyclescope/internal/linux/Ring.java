@@ -34,6 +34,10 @@ public final class Ring {
         return data.byteSize();
     }
 
+    public long pageAddress() {
+        return page;
+    }
+
     public long headAddress() {
         return page + UserPage.DATA_HEAD;
     }
@@ -54,8 +58,12 @@ public final class Ring {
 
     /// The bytes between two values of the head, in two pieces if they wrap.
     public List<MemorySegment> between(long from, long to) {
-        long start = from & (dataBytes() - 1);
-        long first = Math.min(to - from, dataBytes() - start);
+        return between(data, from, to);
+    }
+
+    static List<MemorySegment> between(MemorySegment data, long from, long to) {
+        long start = from & (data.byteSize() - 1);
+        long first = Math.min(to - from, data.byteSize() - start);
         return List.of(data.asSlice(start, first), data.asSlice(0, to - from - first));
     }
 

@@ -83,6 +83,7 @@ public final class EventAttr {
     private static final int WAKEUP = 48;
     private static final int BREAKPOINT_TYPE = 52;
     private static final int CLOCK_ID = 92;
+    private static final int AUX_WATERMARK = 104;
     private static final long PRECISE_IP = 3L << 15;
 
     private final ByteBuffer bytes = ByteBuffer.allocate(BYTES).order(ByteOrder.LITTLE_ENDIAN);
@@ -133,6 +134,12 @@ public final class EventAttr {
     public EventAttr wakeupWatermark(int watermarkBytes) {
         bytes.putInt(WAKEUP, watermarkBytes);
         return set(Flag.WATERMARK, true);
+    }
+
+    /// How much trace wakes a reader of the AUX area.
+    public EventAttr auxWatermark(int watermarkBytes) {
+        bytes.putInt(AUX_WATERMARK, watermarkBytes);
+        return this;
     }
 
     /// Stamps records with a POSIX clock in place of the kernel's own.

@@ -15,6 +15,7 @@ public final class UserPage {
     public static final int TIME_SHIFT = 50;
     public static final int TIME_MULT = 52;
     public static final int TIME_OFFSET = 56;
+    public static final int TIME_ZERO = 64;
     public static final int TIME_CYCLES = 80;
     public static final int TIME_MASK = 88;
     /// Where the fields that describe a counter end.
@@ -22,9 +23,14 @@ public final class UserPage {
 
     public static final int DATA_HEAD = 1024;
     public static final int DATA_TAIL = 1032;
+    public static final int AUX_HEAD = 1056;
+    public static final int AUX_TAIL = 1064;
+    public static final int AUX_OFFSET = 1072;
+    public static final int AUX_SIZE = 1080;
 
     public static final long CAP_USER_RDPMC = 1 << 2;
     public static final long CAP_USER_TIME = 1 << 3;
+    public static final long CAP_USER_TIME_ZERO = 1 << 4;
     public static final long CAP_USER_TIME_SHORT = 1 << 5;
 
     private UserPage() {}
