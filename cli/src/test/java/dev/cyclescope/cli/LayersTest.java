@@ -28,7 +28,9 @@ class LayersTest {
             "profile",
             "flow",
             "pt",
+            "bts",
             "sampling",
+            "stepping|tracing",
             "doctor",
             "cli");
 
@@ -93,7 +95,8 @@ class LayersTest {
     void readingRecordingsNeedsNoLinux() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packagesOf(List.of("records", "perfdata", "symbols", "profile", "flow", "pt")))
+                .resideInAnyPackage(
+                        packagesOf(List.of("records", "perfdata", "symbols", "profile", "flow", "pt", "bts")))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(packagesOf(List.of("linux", "cpu")))

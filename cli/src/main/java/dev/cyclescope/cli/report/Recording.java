@@ -1,6 +1,7 @@
 package dev.cyclescope.cli.report;
 
 import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.bts.BtsDecoder;
 import dev.cyclescope.flow.Trace;
 import dev.cyclescope.perfdata.PerfData;
 import java.util.List;
@@ -16,7 +17,9 @@ public record Recording(String name, Optional<PerfData> data, Optional<Supplier<
 
     /// Whether it is to be read for samples: it has some, or it has nothing else.
     public boolean isSampled() {
-        return decoder.isEmpty() || data.filter(file -> file.sampleCount() > 0).isPresent();
+        return decoder.isEmpty()
+                || data.filter(file -> file.sampleCount() > 0 && !BtsDecoder.holdsTrace(file))
+                        .isPresent();
     }
 
     /// @param purpose what needs it, for the message if there is none

@@ -1,6 +1,7 @@
 package dev.cyclescope.cli.report;
 
 import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.bts.BtsDecoder;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.flow.CodeImages;
 import dev.cyclescope.flow.CodeSpace;
@@ -75,6 +76,9 @@ public final class TraceInputs {
         }
         if (PtDecoder.holdsTrace(data)) {
             return Optional.of(() -> shared(PtDecoder.of(data, symbols, code(symbols))));
+        }
+        if (BtsDecoder.holdsTrace(data)) {
+            return Optional.of(() -> BtsDecoder.of(data, symbols, code(symbols)));
         }
         if (images != null) {
             throw new CyclescopeException("--images is for traces, and " + data.name() + " holds none");
