@@ -11,10 +11,15 @@ public final class Signals {
 
     /// Calls `handler` on another thread with the number of each SIGINT, SIGTERM or SIGHUP that arrives.
     public static void onTermination(IntConsumer handler) {
+        on(List.of("INT", "TERM", "HUP"), handler);
+    }
+
+    /// @param names without `SIG`
+    public static void on(List<String> names, IntConsumer handler) {
         try {
             Class<?> signal = Class.forName("sun.misc.Signal");
             Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
-            for (String name : List.of("INT", "TERM", "HUP")) {
+            for (String name : names) {
                 Object named = signal.getConstructor(String.class).newInstance(name);
                 int number = (int) signal.getMethod("getNumber").invoke(named);
                 Object proxy = java.lang.reflect.Proxy.newProxyInstance(

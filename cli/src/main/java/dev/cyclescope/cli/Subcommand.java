@@ -10,6 +10,7 @@ import dev.cyclescope.cli.output.Table;
 import dev.cyclescope.cli.record.RecordCommand;
 import dev.cyclescope.cli.report.ReportCommand;
 import dev.cyclescope.cli.stat.StatCommand;
+import dev.cyclescope.cli.trace.TraceCommand;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -30,6 +31,7 @@ enum Subcommand {
 
     // Recordings.
     RECORD("Sample a command, a process or the machine into a perf.data file.", () -> new RecordCommand()),
+    TRACE("Record every branch of a command or a process, with Intel PT, BTS or stepping.", () -> new TraceCommand()),
     REPORT("Show where the time, the branches and the slow loads of a recording went.", () -> new ReportCommand()),
     DUMP("Print the content of a recording in time order.", () -> new DumpCommand()),
     ;
