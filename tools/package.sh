@@ -13,7 +13,7 @@ make_package() (
     name=$(run dev.cyclescope.cli.Main --version | tr ' ' -)
     top=$work/$name
     install -D cyclescope "$top/bin/cyclescope"
-    install -D -m 644 -t "$top/tools" tools/{find-jdk,build-launcher}.sh
+    install -D -m 644 -t "$top/tools" tools/{find-jdk.sh,build-launcher.sh,compiler-directives}
     mkdir -p "$top/share/bash-completion/completions"
     run dev.cyclescope.cli.Completion >"$top/share/bash-completion/completions/cyclescope"
     cp -r --no-preserve=mode "$work/lib" README.md LICENSE docs examples "$top"

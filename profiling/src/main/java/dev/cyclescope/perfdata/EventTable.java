@@ -1,6 +1,5 @@
 package dev.cyclescope.perfdata;
 
-import dev.cyclescope.internal.records.RecordCursor;
 import dev.cyclescope.internal.records.SampleLayout;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -52,11 +51,15 @@ final class EventTable {
         return event != null ? event : id == 0 || events.size() == 1 ? first : stranger;
     }
 
-    RecordedEvent of(RecordCursor record, int type, int size) {
-        if (idField == 0) {
-            return first;
-        }
-        int at = type == RecordType.SAMPLE ? first.format.inSample(idField) : first.format.inTrailer(idField, size);
-        return at == 0 || at + Long.BYTES > size || !RecordType.isFromKernel(type) ? first : withId(record.i64(at));
+    RecordedEvent of(Records record) {
+        return idField == 0 ? first : byIdField(record);
+    }
+
+    private RecordedEvent byIdField(Records record) {
+        int size = record.sizeBytes();
+        int at = record.isSample() ? first.format.inSample(idField) : first.format.inTrailer(idField, size);
+        return at == 0 || at + Long.BYTES > size || !RecordType.isFromKernel(record.type())
+                ? first
+                : withId(record.word(at));
     }
 }

@@ -1,29 +1,30 @@
 package dev.cyclescope.perfdata;
 
 import dev.cyclescope.internal.perfdata.Bytes;
+import dev.cyclescope.internal.perfdata.Parallel;
 import dev.cyclescope.internal.records.RecordCursor;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.agrona.collections.LongArrayList;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/// What one walk over the records learns: where they end, where time steps back, and all that is not a sample.
+/// Walks a recording once, and takes in the records that perf added. After that, every record in [#all] is known to
+/// be whole.
 ///
-/// After it, every record before [#end] is known to be whole.
+/// Nothing marks where a record begins. So other threads guess at places further on and walk from there, and their
+/// work counts only if the walk from the start arrives at exactly that place.
 final class Index {
-    private static final long PART_BYTES = 1 << 20;
+    /// Enough to hold the events of a pipe, which the other threads need.
+    private static final long OPENING_BYTES = 1 << 20;
 
+    private static final long LEAST_BYTES_FOR_A_THREAD = 16 << 20;
+    private static final int MOST_THREADS = 8;
+    private static final int RECORDS_FOR_A_GUESS = 16;
+
+    final Stretch all;
     final List<AuxBuffer> auxBuffers = new ArrayList<>();
-    /// The stretches in which time never falls.
-    final Places runs = new Places();
-    /// The kernel's records other than samples.
-    final Places sideBand = new Places();
-    /// Where a record begins, about every megabyte.
-    final LongArrayList boundaries = new LongArrayList();
-
-    Losses losses = Losses.NONE;
 
     @Nullable
     AuxTraceInfo auxTraceInfo;
@@ -31,90 +32,109 @@ final class Index {
     @Nullable
     TimeConversion timeConversion;
 
-    long samples;
-    long end;
     /// The walk stops at the first compressed record.
     boolean compressed;
-
-    /// Offsets of records, each with its time.
-    static final class Places {
-        long[] offsets = new long[64];
-        long[] times = new long[64];
-        int count;
-
-        void add(long offset, long time) {
-            if (count == offsets.length) {
-                offsets = Arrays.copyOf(offsets, 2 * count);
-                times = Arrays.copyOf(times, 2 * count);
-            }
-            offsets[count] = offset;
-            times[count++] = time;
-        }
-    }
 
     private final String source;
     private final Header header;
     private final MemorySegment data;
     private final Records record;
-    private long time;
-    private long fetched;
 
     Index(String source, Header header, MemorySegment data) {
+        this(
+                source,
+                header,
+                data,
+                Math.clamp(
+                        data.byteSize() / LEAST_BYTES_FOR_A_THREAD,
+                        1,
+                        Math.min(MOST_THREADS, Runtime.getRuntime().availableProcessors())));
+    }
+
+    Index(String source, Header header, MemorySegment data, int threads) {
         this.source = source;
         this.header = header;
         this.data = data;
-        this.record = new Records(source, data, header.events, _ -> Records.Route.END);
-        runs.add(0, 0);
-        do {
-            boundaries.addLong(end);
-        } while (walkTo(end + PART_BYTES));
+        this.all = new Stretch(source, data, header.events, 0);
+        this.record = all.record;
+        boolean more = walkTo(OPENING_BYTES);
+        int events = header.events.all().size();
+        for (Stretch guess : more && threads > 1 ? walkAhead(threads) : List.<Stretch>of()) {
+            more = more && walkTo(guess.start);
+            if (more
+                    && all.end == guess.start
+                    && guess.end > guess.start
+                    && header.events.all().size() == events) {
+                all.append(guess);
+            }
+        }
+        if (more) {
+            walkTo(Long.MAX_VALUE);
+        }
     }
 
+    /// Returns false at the end of the records.
     private boolean walkTo(long limit) {
-        while (end < limit) {
-            fetched = record.prefetch(end, fetched, data.byteSize());
-            long extent = wholeExtent(record, end, data.byteSize());
+        while (!all.walkTo(limit)) {
+            long extent = all.wholeExtent(all.end);
             if (extent == 0) {
-                return stop();
-            }
-            record.identify();
-            long now = timeOr(record, time);
-            if (now < time) {
-                runs.add(end, now);
-            }
-            time = now;
-            if (record.isSample()) {
-                samples++;
-            } else if (!note()) {
+                stop();
                 return false;
             }
-            end += extent;
+            if (record.type() == RecordType.COMPRESSED || record.type() == RecordType.COMPRESSED2) {
+                compressed = true;
+                return false;
+            }
+            noteFromPerf(extent - record.sizeBytes());
+            all.take(extent);
         }
         return true;
     }
 
-    /// A record without a time stays with the one before it.
-    static long timeOr(Records record, long previous) {
-        long time = record.time();
-        return time < 0 ? previous : time;
+    private List<Stretch> walkAhead(int threads) {
+        long from = all.end;
+        long share = ((data.byteSize() - from) / threads) & -Long.BYTES;
+        return Parallel.map(IntStream.range(0, threads).boxed().toList(), part -> {
+            long near = from + part * share;
+            try {
+                var guess = new Stretch(source, data, header.events, likelySample(near));
+                guess.walkTo(near + share);
+                return guess;
+            } catch (PerfDataException _) {
+                // This part is left to the walk from the start, which will report any true damage.
+                return new Stretch(source, data, header.events, near);
+            }
+        });
     }
 
-    /// Moves the cursor to `position`, and returns the record's extent; 0 if no whole record is there.
-    static long wholeExtent(Records record, long position, long limit) {
-        long left = limit - position;
-        if (left < RecordCursor.HEADER_BYTES) {
-            return 0;
+    /// The first place from `near` on that looks like a sample with a time, with more records after it.
+    private long likelySample(long near) {
+        var probe = new Stretch(source, data, header.events, near);
+        for (long start = near; start < near + Stretch.RUN_BYTES; start += Long.BYTES) {
+            long at = start;
+            for (int count = 0; probe.wholeExtent(at) != 0 && (count > 0 || isTimedSample(probe.record)); count++) {
+                if (count == RECORDS_FOR_A_GUESS) {
+                    return start;
+                }
+                at += probe.record.extent();
+            }
         }
-        record.readHeader(position);
-        long extent = record.sizeBytes() > left ? 0 : record.extent();
-        return extent < RecordCursor.HEADER_BYTES || extent > left ? 0 : extent;
+        throw new PerfDataException("no sample is near");
     }
 
-    private boolean stop() {
-        long left = data.byteSize() - end;
+    private static boolean isTimedSample(Records record) {
+        if (!record.isSample()) {
+            return false;
+        }
+        record.identify();
+        return record.time() >= 0;
+    }
+
+    private void stop() {
+        long left = data.byteSize() - all.end;
         if (left > 0 && header.bounded) {
-            throw new PerfDataException(
-                    "%s is damaged: there is no valid record at 0x%x, with %d bytes left".formatted(source, end, left));
+            throw new PerfDataException("%s is damaged: there is no valid record at 0x%x, with %d bytes left"
+                    .formatted(source, all.end, left));
         }
         if (left > 0 && header.cut.isEmpty()) {
             header.cut = "its last " + left + " bytes are not a whole record";
@@ -122,24 +142,6 @@ final class Index {
         if (left >= RecordCursor.HEADER_BYTES && record.type() == RecordType.AUXTRACE && record.sizeBytes() < left) {
             noteFromPerf(left - record.sizeBytes());
         }
-        return false;
-    }
-
-    private boolean note() {
-        int type = record.type();
-        if (type == RecordType.COMPRESSED || type == RecordType.COMPRESSED2) {
-            compressed = true;
-            return false;
-        }
-        if (!RecordType.isFromKernel(type)) {
-            noteFromPerf(record.extent() - record.sizeBytes());
-            return true;
-        }
-        sideBand.add(end, time);
-        if (Losses.areToldBy(type)) {
-            losses = losses.plus(record.sideBand());
-        }
-        return true;
     }
 
     private void noteFromPerf(long payloadBytes) {

@@ -36,6 +36,7 @@ public final class PerfData implements AutoCloseable {
     private final Header header;
     private final MemorySegment records;
     private final Index index;
+    private final Stretch all;
 
     private PerfData(String name, MemorySegment file, Arena arena) {
         this.name = name;
@@ -57,6 +58,7 @@ public final class PerfData implements AutoCloseable {
         this.header = plainHeader;
         this.records = plain;
         this.index = walked;
+        this.all = walked.all;
     }
 
     /// @throws PerfDataException if the file cannot be read, is no recording, or is damaged other than by being cut
@@ -116,16 +118,16 @@ public final class PerfData implements AutoCloseable {
 
     /// Every whole record, as stored. This is the quickest order, but it is not that of time.
     public Records records() {
-        return between(0, index.end);
+        return between(0, all.end);
     }
 
     /// The records as stored, in at most `most` consecutive parts of about equal size, for as many threads.
     public List<Records> split(int most) {
-        int boundaries = index.boundaries.size();
-        int count = Math.min(most, boundaries);
+        int count = Math.clamp(all.end / Stretch.RUN_BYTES, 1, most);
         var parts = new ArrayList<Records>();
-        for (long part = 0, from = 0; part < count; part++) {
-            long to = part == count - 1 ? index.end : index.boundaries.getLong((int) ((part + 1) * boundaries / count));
+        for (long part = 1, from = 0; part <= count; part++) {
+            int run = Order.floor(all.runs.offsets, all.runs.count, all.end / count * part);
+            long to = part == count ? all.end : all.runs.offsets[run];
             parts.add(between(from, to));
             from = to;
         }
@@ -133,29 +135,44 @@ public final class PerfData implements AutoCloseable {
     }
 
     private Records between(long from, long to) {
+        var window = new Window(records, to);
         return cursor(new Records.Route() {
-            private long position = END;
-            private long fetched;
+            private long next = from;
 
             @Override
-            public long next(Records cursor) {
-                position = position == END ? from : Math.min(to, position + cursor.extent());
-                fetched = cursor.prefetch(position, fetched, to);
-                return position < to ? position : END;
+            public boolean advance(Records cursor) {
+                if (next >= to) {
+                    return false;
+                }
+                cursor.moveTo(window, next);
+                next += cursor.extent();
+                return true;
             }
         });
     }
 
     /// Every whole record, by time. Those with equal times or with none keep their stored order.
     public Records recordsByTime() {
-        return cursor(new TimeOrder(index));
+        return splitByTime(Long.MAX_VALUE).getFirst();
+    }
+
+    /// The same, in consecutive parts of about `bytes` each, which threads can share out.
+    public List<Records> splitByTime(long bytes) {
+        return TimeOrder.split(records, all, bytes).stream().map(this::cursor).toList();
     }
 
     /// The kernel's records other than samples, by time, without walking over the samples.
     public Records sideBandByTime() {
-        PrimitiveIterator.OfInt order = Arrays.stream(Order.of(index.sideBand.times, index.sideBand.count))
-                .iterator();
-        return cursor(_ -> order.hasNext() ? index.sideBand.offsets[order.nextInt()] : Records.Route.END);
+        PrimitiveIterator.OfInt order =
+                Arrays.stream(Order.of(all.sideBand.times, all.sideBand.count)).iterator();
+        var window = new Window(records, 0);
+        return cursor(cursor -> {
+            if (!order.hasNext()) {
+                return false;
+            }
+            cursor.moveTo(window, all.sideBand.offsets[order.nextInt()]);
+            return true;
+        });
     }
 
     private Records cursor(Records.Route route) {
@@ -163,11 +180,11 @@ public final class PerfData implements AutoCloseable {
     }
 
     public long sampleCount() {
-        return index.samples;
+        return all.samples;
     }
 
     public Losses losses() {
-        return index.losses;
+        return all.losses;
     }
 
     /// How the recording falls short of its end, if it does. The records before that point are all there.

@@ -22,6 +22,13 @@ public final class RecordedEvent {
 
     final SampleFormat format;
     final long[] ids;
+    // Where in a sample the fields are that nearly every reader wants; 0 if they are absent.
+    final int ipOffset;
+    final int tidOffset;
+    final int timeOffset;
+    final int periodOffset;
+    final int fixedBytes;
+
     private final EventAttr attr;
     private final long sampleType;
     private final long samplePeriod;
@@ -33,6 +40,11 @@ public final class RecordedEvent {
         this.attr = EventAttr.of(attr);
         this.ids = ids.clone();
         this.format = new SampleFormat(this.attr);
+        this.ipOffset = format.inSample(SampleField.IP.mask());
+        this.tidOffset = format.inSample(SampleField.TID.mask());
+        this.timeOffset = format.inSample(SampleField.TIME.mask());
+        this.periodOffset = format.inSample(SampleField.PERIOD.mask());
+        this.fixedBytes = format.fixedBytes();
         this.sampleType = this.attr.get(EventAttr.Field.SAMPLE_TYPE);
         this.samplePeriod = this.attr.get(EventAttr.Field.SAMPLE_PERIOD);
     }

@@ -1,7 +1,5 @@
 package dev.cyclescope.perfdata;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import dev.cyclescope.internal.perfdata.SideBandCodec;
 import dev.cyclescope.internal.records.RecordCursor;
 import dev.cyclescope.internal.records.SampleLayout;
@@ -14,34 +12,30 @@ public final class Records {
     /// What [#time], [#pid], [#tid] and [#cpu] return for a record that does not tell.
     public static final int ABSENT = -1;
 
-    private static final int PREFETCH_BYTES = 1 << 14;
     private static final int MODE_MASK = 7;
     private static final int MODE_KERNEL = 1;
     private static final int MODE_USER = 2;
 
-    /// Where the next record begins.
+    /// The order of the records.
     interface Route {
-        long END = -1;
-
-        /// @param cursor is on the record before, if there is one, and may be moved
-        long next(Records cursor);
+        /// Moves the cursor on from where the last call left it. Returns false at the end.
+        boolean advance(Records cursor);
     }
 
     final RecordCursor raw;
-    private final byte[] scratch = new byte[PREFETCH_BYTES];
-    private final MemorySegment data;
     private final String source;
     private final EventTable events;
     private final Route route;
     private final Sample sample;
     private RecordedEvent event;
+    private long[] words = new long[0];
+    private int first;
     private int type;
     private int misc;
     private int size;
 
     Records(String source, MemorySegment data, EventTable events, Route route) {
         this.source = source;
-        this.data = data;
         this.raw = RecordCursor.flat(data);
         this.events = events;
         this.route = route;
@@ -51,43 +45,40 @@ public final class Records {
 
     /// Moves to the next record, which at first is the first one. Returns false at the end.
     public boolean next() {
-        long position = route.next(this);
-        if (position == Route.END) {
-            return false;
-        }
-        readHeader(position);
+        return route.advance(this);
+    }
+
+    /// For a record that is known to be whole.
+    void moveTo(Window window, long position) {
+        readHeader(window, position);
         identify();
-        return true;
     }
 
-    /// Each record tells where the next begins, so a walk would wait for memory at every step. Copying the bytes ahead
-    /// brings them into the cache at full bandwidth.
-    ///
-    /// @param fetched what the last call for this walk returned
-    long prefetch(long position, long fetched, long end) {
-        return position < fetched ? fetched : fetch(position, Math.min(end - position, PREFETCH_BYTES));
-    }
-
-    private long fetch(long position, long bytes) {
-        MemorySegment.copy(data, JAVA_BYTE, position, scratch, 0, (int) bytes);
-        return position + bytes;
-    }
-
-    void readHeader(long position) {
+    void readHeader(Window window, long position) {
         raw.moveTo(position);
-        long header = raw.i64(0);
+        first = window.find(position);
+        words = window.words;
+        long header = words[first];
         type = (int) header;
         misc = (int) (header >>> 32) & 0xFFFF;
         size = (int) (header >>> 48);
     }
 
-    /// For a record that is known to be whole.
     void identify() {
-        event = events.of(raw, type, size);
-        if (type == RecordType.SAMPLE && size < event.format.fixedBytes()) {
+        event = events.of(this);
+        if (type == RecordType.SAMPLE && size < event.fixedBytes) {
             throw damaged();
         }
-        sample.forget();
+    }
+
+    /// The word at an offset within the record.
+    long word(int offset) {
+        return (offset & 7) == 0 ? words[first + (offset >> 3)] : raw.i64(offset);
+    }
+
+    /// @param offset a multiple of 8
+    void copyWords(int offset, long[] into, int count) {
+        System.arraycopy(words, first + (offset >> 3), into, 0, count);
     }
 
     /// The size with the payload that follows some records; negative if that is absurd. The record must be whole.
@@ -149,39 +140,41 @@ public final class Records {
 
     /// In nanoseconds.
     public long time() {
-        int at = offsetOf(SampleLayout.TIME);
-        return at == 0 ? ABSENT : raw.i64(at);
+        return field(event.timeOffset, SampleLayout.TIME);
     }
 
     /// The process that was running when the record was written.
     public int pid() {
-        int at = offsetOf(SampleLayout.TID);
-        return at == 0 ? ABSENT : raw.i32(at);
+        return (int) field(event.tidOffset, SampleLayout.TID);
     }
 
     public int tid() {
-        int at = offsetOf(SampleLayout.TID);
-        return at == 0 ? ABSENT : raw.i32(at + Integer.BYTES);
+        return (int) (field(event.tidOffset, SampleLayout.TID) >> 32);
     }
 
     public int cpu() {
-        int at = offsetOf(SampleLayout.CPU);
-        return at == 0 ? ABSENT : raw.i32(at);
+        return (int) field(event.format.inSample(SampleLayout.CPU), SampleLayout.CPU);
     }
 
-    private int offsetOf(long field) {
-        if (type == RecordType.SAMPLE) {
-            return event.format.inSample(field);
-        }
-        return RecordType.isFromKernel(type) ? event.format.inTrailer(field, size) : 0;
+    private long field(int inSample, long field) {
+        return type == RecordType.SAMPLE && inSample != 0 ? words[first + (inSample >> 3)] : inTrailer(field);
+    }
+
+    private long inTrailer(long field) {
+        int at = type != RecordType.SAMPLE && RecordType.isFromKernel(type) ? event.format.inTrailer(field, size) : 0;
+        return at == 0 ? ABSENT : word(at);
     }
 
     /// The other fields of a sample. It is the same object for every record, and follows the cursor.
     public Sample sample() {
         if (!isSample()) {
-            throw new IllegalStateException("the cursor is on a " + RecordType.name(type) + " record");
+            throw noSample();
         }
         return sample;
+    }
+
+    private IllegalStateException noSample() {
+        return new IllegalStateException("the cursor is on a " + RecordType.name(type) + " record");
     }
 
     /// The content of a record that is not a sample, as a new object.

@@ -23,16 +23,12 @@ public final class Sample {
     private final RecordCursor raw;
     private final EventTable events;
     private final int[] offsets = new int[SampleFormat.FIELDS];
-    private boolean located;
+    private long locatedAt = -1;
 
     Sample(Records record, RecordCursor raw, EventTable events) {
         this.record = record;
         this.raw = raw;
         this.events = events;
-    }
-
-    void forget() {
-        located = false;
     }
 
     private SampleFormat format() {
@@ -51,16 +47,16 @@ public final class Sample {
         if (!has(field)) {
             throw new IllegalStateException("samples of " + record.event() + " have no " + field);
         }
-        if (!located && !format().locate(raw, offsets)) {
+        if (locatedAt != raw.position() && !format().locate(raw, offsets)) {
             throw record.damaged();
         }
-        located = true;
+        locatedAt = raw.position();
         return offsets[SampleFormat.bit(field.mask())];
     }
 
     /// The first word of any field, which for `IP`, `ADDR`, `DATA_SRC`, `PHYS_ADDR` and their like is all of it.
     public long get(SampleField field) {
-        return field == SampleField.RAW ? raw.i32(at(field)) : raw.i64(at(field));
+        return field == SampleField.RAW ? raw.i32(at(field)) : record.word(at(field));
     }
 
     private int length(SampleField field) {
@@ -68,14 +64,14 @@ public final class Sample {
     }
 
     public long ip() {
-        return get(SampleField.IP);
+        int at = record.event().ipOffset;
+        return at != 0 ? record.word(at) : get(SampleField.IP);
     }
 
     /// The events that this sample stands for: its `PERIOD`, or else its event's.
     public long period() {
-        return has(SampleField.PERIOD)
-                ? get(SampleField.PERIOD)
-                : record.event().samplePeriod();
+        int at = record.event().periodOffset;
+        return at != 0 ? record.word(at) : record.event().samplePeriod();
     }
 
     public boolean hasWeight() {
@@ -91,11 +87,17 @@ public final class Sample {
     ///
     /// @param into has room for [#LONGEST_CALL_CHAIN] entries
     public int callChain(long[] into) {
-        int length = length(SampleField.CALLCHAIN);
-        if (length > 0) {
-            raw.words(at(SampleField.CALLCHAIN) + Long.BYTES, into, length);
+        if (!has(SampleField.CALLCHAIN)) {
+            return 0;
         }
-        return length;
+        int at = has(SampleField.READ) ? at(SampleField.CALLCHAIN) : record.event().fixedBytes;
+        int room = (record.sizeBytes() - at) / Long.BYTES - 1;
+        long length = room < 0 ? -1 : record.word(at);
+        if (length < 0 || length > room) {
+            throw record.damaged();
+        }
+        record.copyWords(at + Long.BYTES, into, (int) length);
+        return (int) length;
     }
 
     public static boolean isContext(long callChainEntry) {

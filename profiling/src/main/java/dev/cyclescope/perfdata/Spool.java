@@ -70,12 +70,13 @@ final class Spool {
     private static void expand(String source, Header header, ZstdDecompressCtx zstd, WritableByteChannel out)
             throws IOException {
         MemorySegment data = header.records;
-        var record = new Records(source, data, header.events, _ -> Records.Route.END);
+        var walk = new Stretch(source, data, header.events, 0);
+        Records record = walk.record;
         var plain = ByteBuffer.allocateDirect(BUFFER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
         var packed = ByteBuffer.allocateDirect(1 << 16);
         long allowed = GREATEST_RATIO * data.byteSize() + (16 << 20);
         long position = 0;
-        for (long extent; (extent = Index.wholeExtent(record, position, data.byteSize())) != 0; position += extent) {
+        for (long extent; (extent = walk.wholeExtent(position)) != 0; position += extent) {
             if (record.type() != RecordType.COMPRESSED && record.type() != RecordType.COMPRESSED2) {
                 PerfDataWriter.writeAll(out, data.asSlice(position, extent));
                 continue;

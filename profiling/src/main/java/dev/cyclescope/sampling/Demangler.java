@@ -1,6 +1,7 @@
 package dev.cyclescope.sampling;
 
 import dev.cyclescope.internal.linux.CxxRuntime;
+import org.jspecify.annotations.Nullable;
 
 /// Turns C++ symbols into names as perf shows them, without parameters or return types. Pass it in `SymbolOptions`.
 ///
@@ -17,6 +18,33 @@ public final class Demangler {
         if (!symbol.startsWith("_Z") || symbol.length() > LONGEST) {
             return symbol;
         }
+        String plain = plainName(symbol);
+        return plain != null ? plain : byLibrary(symbol);
+    }
+
+    /// Most names are only identifiers, each after its length, and reading those is far quicker than a native call.
+    private static @Nullable String plainName(String symbol) {
+        boolean nested = symbol.startsWith("_ZN");
+        int at = symbol.startsWith("_ZNK") ? 4 : nested || symbol.startsWith("_ZL") ? 3 : 2;
+        var name = new StringBuilder();
+        do {
+            int length = 0;
+            for (;
+                    at < symbol.length() && length < LONGEST && symbol.charAt(at) >= '0' && symbol.charAt(at) <= '9';
+                    at++) {
+                length = 10 * length + symbol.charAt(at) - '0';
+            }
+            if (length == 0 || at + length >= symbol.length() || symbol.startsWith("_GLOBAL_", at)) {
+                return null;
+            }
+            name.append(name.isEmpty() ? "" : "::").append(symbol, at, at + length);
+            at += length;
+        } while (nested && symbol.charAt(at) != 'E');
+        // Template arguments and ABI tags belong to the name.
+        return symbol.charAt(at) == 'I' || symbol.charAt(at) == 'B' ? null : name.toString();
+    }
+
+    static String byLibrary(String symbol) {
         int version = symbol.indexOf('@');
         // Thunks, guards and tables are named after a whole declaration.
         boolean special = symbol.startsWith("_ZT") || symbol.startsWith("_ZG");

@@ -1,26 +1,33 @@
 package dev.cyclescope.symbols;
 
+import java.util.Arrays;
 import java.util.function.ToIntFunction;
 
 /// Remembers a number for each address, such as that of its function, for as long as the same thing is there.
 ///
-/// An entry serves all of a function's addresses in one block of code. Where functions share a block, the later ones
-/// get entries by address. It is for one thread, and grows with its misses, up to 10 MiB.
+/// An entry serves all of a function's addresses in one block of code. One that serves a single address, as in code
+/// without names, is filed by that address. It is for one thread, and grows with its misses, up to 30 MiB.
 public final class AddressCache {
-    private static final int BLOCK_BITS = 8;
-    private static final int MOST_ENTRIES = 1 << 18;
+    private static final int BLOCK_BITS = 9;
+    private static final int MOST_ENTRIES = 1 << 19;
+    private static final int MOST_PROBES = 24;
+    private static final int NONE = 0;
 
     private static final int FROM = 0;
-    private static final int TO = 1;
+    private static final int LENGTH = 1;
     private static final int GENERATION_AND_NUMBER = 2;
     private static final int SINCE = 3;
     private static final int UNTIL = 4;
-    private static final int WORDS = 5;
+    private static final int HASH = 5;
+    private static final int WORDS = 6;
 
     private final ToIntFunction<Location> numbering;
-    private int capacity = 256;
-    private long[] entries = new long[WORDS * capacity];
-    private int misses;
+    /// In the order of their first use, which keeps the hot ones together. The first is unused.
+    private long[] entries = new long[WORDS * 256];
+    /// An open hash table of offsets in `entries`, at most a quarter full.
+    private int[] slots = new int[4 * 256];
+
+    private int end = WORDS;
     private int last;
 
     public AddressCache(ToIntFunction<Location> numbering) {
@@ -29,16 +36,10 @@ public final class AddressCache {
 
     public int get(AddressSpace space, long address, long time) {
         int generation = space.generation();
-        long moment = Math.min(time & Long.MAX_VALUE, Long.MAX_VALUE - 1);
-        int at = slot(address >>> BLOCK_BITS, generation);
-        if (!holds(at, address, generation, moment)) {
-            at = slot(address, generation);
-            if (!holds(at, address, generation, moment)) {
-                at = fill(space, address, time);
-            }
-        }
-        last = at;
-        return (int) entries[at + GENERATION_AND_NUMBER];
+        long moment = time < 0 || time == Long.MAX_VALUE ? Long.MAX_VALUE - 1 : time;
+        int at = find(hash(address >>> BLOCK_BITS, generation), address, generation, moment);
+        last = at != NONE ? at : findOrAdd(space, address, time, moment);
+        return (int) entries[last + GENERATION_AND_NUMBER];
     }
 
     /// When the latest answer begins to hold.
@@ -50,31 +51,67 @@ public final class AddressCache {
         return entries[last + UNTIL];
     }
 
-    private int slot(long key, int generation) {
-        return WORDS * ((int) (((key + ((long) generation << 40)) * 0x9E3779B97F4A7C15L) >>> 46) & (capacity - 1));
+    private static int hash(long key, int generation) {
+        return (int) (((key + ((long) generation << 40)) * 0x9E3779B97F4A7C15L) >>> 40);
     }
 
-    private boolean holds(int at, long address, int generation, long moment) {
-        return Ranges.less(address - entries[at + FROM], entries[at + TO] - entries[at + FROM])
-                && (int) (entries[at + GENERATION_AND_NUMBER] >>> 32) == generation
-                && moment >= entries[at + SINCE]
-                && moment < entries[at + UNTIL];
+    private int find(int hash, long address, int generation, long moment) {
+        for (int probe = 0; probe < MOST_PROBES; probe++) {
+            int at = slots[(hash + probe) & (slots.length - 1)];
+            if (at == NONE
+                    || (address - entries[at + FROM] + Long.MIN_VALUE < entries[at + LENGTH] + Long.MIN_VALUE
+                            && (int) (entries[at + GENERATION_AND_NUMBER] >>> 32) == generation
+                            && moment >= entries[at + SINCE]
+                            && moment < entries[at + UNTIL])) {
+                return at;
+            }
+        }
+        return NONE;
     }
 
-    private int fill(AddressSpace space, long address, long time) {
-        if (++misses > capacity / 8 && capacity < MOST_ENTRIES) {
-            capacity = Math.min(16 * capacity, MOST_ENTRIES);
-            entries = new long[WORDS * capacity];
+    private int findOrAdd(AddressSpace space, long address, long time, long moment) {
+        int generation = space.generation();
+        int at = find(hash(address, generation), address, generation, moment);
+        if (at != NONE) {
+            return at;
+        }
+        if (end == entries.length) {
+            makeRoom();
         }
         Location location = space.locate(address, time);
-        int at = slot(address >>> BLOCK_BITS, space.generation());
-        at = entries[at + UNTIL] == 0 ? at : slot(address, space.generation());
+        long length = location.to() - location.from();
+        at = end;
+        end += WORDS;
         entries[at + FROM] = location.from();
-        entries[at + TO] = location.to();
+        entries[at + LENGTH] = length;
         entries[at + GENERATION_AND_NUMBER] =
-                ((long) space.generation() << 32) | Integer.toUnsignedLong(numbering.applyAsInt(location));
+                ((long) generation << 32) | Integer.toUnsignedLong(numbering.applyAsInt(location));
         entries[at + SINCE] = location.since();
         entries[at + UNTIL] = location.until();
+        entries[at + HASH] = hash(length == 1 ? address : address >>> BLOCK_BITS, generation);
+        file(at);
         return at;
+    }
+
+    /// Where all the slots within reach are taken, the entry replaces one of theirs.
+    private void file(int at) {
+        int hash = (int) entries[at + HASH];
+        int probe = 0;
+        while (probe < MOST_PROBES && slots[(hash + probe) & (slots.length - 1)] != NONE) {
+            probe++;
+        }
+        slots[(hash + (probe < MOST_PROBES ? probe : at / WORDS % MOST_PROBES)) & (slots.length - 1)] = at;
+    }
+
+    private void makeRoom() {
+        if (end == WORDS * MOST_ENTRIES) {
+            end = WORDS;
+        } else {
+            entries = Arrays.copyOf(entries, 2 * end);
+        }
+        slots = new int[4 * entries.length / WORDS];
+        for (int at = WORDS; at < end; at += WORDS) {
+            file(at);
+        }
     }
 }

@@ -114,7 +114,7 @@ final class Images {
         Thread kernelReader = Thread.ofPlatform().daemon().start(kallsyms::load);
         var inOrderOfNeed = new ArrayList<Image>(jitByPid.values());
         inOrderOfNeed.addAll(byPathAndBuild.values());
-        var _ = options.demangler().apply("_Z4warmv");
+        var _ = options.demangler().apply("_Z4warmIiEvv");
         for (int i = 0; i < inOrderOfNeed.size() && kernelReader.isAlive(); i++) {
             inOrderOfNeed.get(i).load();
         }

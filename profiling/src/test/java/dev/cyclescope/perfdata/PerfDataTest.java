@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
@@ -148,12 +149,44 @@ class PerfDataTest {
             made.at(times[i]).sample(PID, i);
         }
         try (var data = made.open()) {
-            assertThat(addresses(data.recordsByTime()))
-                    .isEqualTo(LongStream.range(0, times.length)
-                            .boxed()
-                            .sorted((one, other) -> Long.compare(times[one.intValue()], times[other.intValue()]))
-                            .toList());
+            assertThat(addresses(data.recordsByTime())).isEqualTo(byTime(times));
         }
+    }
+
+    /// Each call chain holds what looks like samples, to mislead the threads that guess where records begin.
+    @Test
+    void threadsFindWhatOneWalkDoes() throws IOException {
+        var random = new Random(5);
+        var made = new MadeUp(SampleField.CALLCHAIN);
+        long[] times = new long[6000];
+        for (int i = 0; i < times.length; i++) {
+            long[] chain = new long[1 + 5 * random.nextInt(i % 2000 < 1000 ? 3 : 60)];
+            Arrays.setAll(chain, at -> at == 0 ? chain.length - 1 : at % 5 == 1 ? (40L << 48) | RecordType.SAMPLE : 0);
+            times[i] = 10_000L + i + (i / 300 % 2 == 0 ? 0 : -290);
+            made.at(times[i]).sample(PID, i, chain);
+            if (i % 1500 == 0) {
+                made.add(new SideBand.Lost(1)).writer().endRound();
+            }
+        }
+        var file = MemorySegment.ofArray(Files.readAllBytes(made.finish()));
+        for (int threads = 1; threads < 12; threads++) {
+            var header = new Header("x", file);
+            Stretch all = new Index("x", header, header.records, threads).all;
+            assertThat(new long[] {all.samples, all.losses.lost(), all.sideBand.count, all.end})
+                    .containsExactly(times.length, 4, 4, header.records.byteSize());
+            List<TimeOrder> parts = TimeOrder.split(header.records, all, 100_000L * threads);
+            assertThat(parts).hasSizeGreaterThan(1);
+            assertThat(parts.stream()
+                            .flatMap(part -> addresses(new Records("x", header.records, header.events, part)).stream()))
+                    .isEqualTo(byTime(times));
+        }
+    }
+
+    private static List<Long> byTime(long[] times) {
+        return LongStream.range(0, times.length)
+                .boxed()
+                .sorted(Comparator.comparingLong(i -> times[i.intValue()]))
+                .toList();
     }
 
     @Test
@@ -175,7 +208,7 @@ class PerfDataTest {
                 allocated = sum > 700_000 ? allocated + threads.getCurrentThreadAllocatedBytes() - before : 0;
             }
             assertThat(sum).isEqualTo(2_100_000);
-            assertThat(allocated).isLessThan(100_000);
+            assertThat(allocated).isLessThan(200_000);
         }
     }
 

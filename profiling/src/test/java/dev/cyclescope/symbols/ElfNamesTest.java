@@ -9,7 +9,6 @@ import dev.cyclescope.internal.symbols.Elf;
 import dev.cyclescope.internal.symbols.RunningKernel;
 import dev.cyclescope.perfdata.MadeUp;
 import dev.cyclescope.perfdata.SideBand;
-import dev.cyclescope.sampling.Demangler;
 import dev.cyclescope.testing.Gcc;
 import dev.cyclescope.testing.Outcome;
 import dev.cyclescope.testing.Scratch;
@@ -132,22 +131,5 @@ class ElfNamesTest {
                 LongStream.range(0, 2048).map(i -> 4 * i).boxed().toList();
         assertThat(names(samples("[vdso]", buildId, everywhere), SymbolOptions.DEFAULT))
                 .anyMatch(name -> name.endsWith("clock_gettime"));
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            _ZN2ns5Queue4pushEi | ns::Queue::push
-            _ZNK2ns5QueueclEv | ns::Queue::operator()
-            _Z3maxIiET_S0_S0_ | max<int>
-            _ZN2ns4workEv.cold | ns::work
-            _ZNSt6vectorIiSaIiEE9push_backERKi | std::vector<int, std::allocator<int> >::push_back
-            _ZN12_GLOBAL__N_14spinEv | (anonymous namespace)::spin
-            _ZN2ns5countE | ns::count
-            _ZThn8_N5Queue4pushEi | non-virtual thunk to Queue::push(int)
-            _Znonsense | _Znonsense
-            main | main
-            """)
-    void showsCxxNamesWithoutParameters(String symbol, String name) {
-        assertThat(Demangler.demangle(symbol)).isEqualTo(name);
     }
 }

@@ -28,6 +28,8 @@ import picocli.CommandLine.Option;
             "  cyclescope dump trace.pt --images images.tsv --show instructions"
         })
 public final class DumpCommand implements Action {
+    private static final long PART_BYTES = 8 << 20;
+
     /// What gets a line.
     enum Show {
         SAMPLES,
@@ -92,7 +94,11 @@ public final class DumpCommand implements Action {
         filter.checkAgainst(data);
         boolean named = !filter.comms().isEmpty() || columns.stream().anyMatch(RecordField::needsSymbols);
         Symbols symbols = named ? Symbols.of(data, inputs.symbols()) : new Symbols(inputs.symbols());
-        new RecordPrinter(columns, filter, samplesOnly, symbols, new Lines(terminal.out())).print(data.recordsByTime());
+        if (named) {
+            symbols.preload();
+        }
+        new InOrder<>(data.splitByTime(PART_BYTES), terminal.out())
+                .print(out -> new RecordPrinter(columns, filter, samplesOnly, symbols, new Lines(out))::print);
         terminal.finish();
         ReportCommand.printWarnings(
                 Stream.concat(data.warnings().stream(), symbols.warnings().stream())

@@ -15,12 +15,17 @@ import java.util.Arrays;
 public final class Lines {
     private static final int FLUSH_BYTES = 1 << 16;
     private static final int LONGEST_NUMBER = 32;
+    private static final long EIGHT_DIGITS = 100_000_000;
     private static final VarHandle BIG_ENDIAN =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     private final OutputStream out;
     private byte[] buffer = new byte[2 * FLUSH_BYTES];
     private int size;
+    /// The start of the latest time's tenth of a second, which many lines share.
+    private long tenth;
+
+    private byte[] tenthText = "0.0".getBytes(UTF_8);
 
     public Lines(OutputStream out) {
         this.out = out;
@@ -67,8 +72,8 @@ public final class Lines {
         reserve(LONGEST_NUMBER);
         int digits = (Long.SIZE + 3 - Long.numberOfLeadingZeros(value | 1)) >> 2;
         long leading = value << (Long.SIZE - 4 * digits);
-        BIG_ENDIAN.set(buffer, size, eightHexDigits(leading >>> 32));
-        BIG_ENDIAN.set(buffer, size + Long.BYTES, eightHexDigits(leading & 0xFFFFFFFFL));
+        put(size, eightHexDigits(leading >>> 32));
+        put(size + Long.BYTES, eightHexDigits(leading & 0xFFFFFFFFL));
         size += digits;
         buffer[size++] = ' ';
         return this;
@@ -87,29 +92,49 @@ public final class Lines {
         if (value < 0) {
             return text(Long.toString(value));
         }
-        int digits = 1;
-        for (long bound = 10; digits < 19 && value >= bound; bound *= 10) {
-            digits++;
+        if (value >= EIGHT_DIGITS) {
+            long upper = value / EIGHT_DIGITS;
+            decimal(upper).size--;
+            return digits(eightDigits(value - upper * EIGHT_DIGITS), 8);
         }
-        return digits(value, digits);
+        long digits = eightDigits(value);
+        return digits(digits, 8 - (Long.numberOfLeadingZeros(digits | 1) >> 3));
     }
 
     /// Nanoseconds, as seconds with nine decimals.
     public Lines seconds(long nanos) {
-        return nanos < 0 ? missing() : decimal(nanos / 1_000_000_000).then('.').digits(nanos % 1_000_000_000, 9);
+        if (nanos < 0) {
+            return missing();
+        }
+        if (nanos < tenth || nanos - tenth >= EIGHT_DIGITS) {
+            tenth = nanos - nanos % EIGHT_DIGITS;
+            tenthText = (nanos / 1_000_000_000 + "." + nanos / EIGHT_DIGITS % 10).getBytes(UTF_8);
+        }
+        text(tenthText).size--;
+        return digits(eightDigits(nanos - tenth), 8);
     }
 
-    private Lines digits(long value, int count) {
+    /// A digit in each byte. It halves the number three times, dividing all the halves at once by multiplying.
+    private static long eightDigits(long value) {
+        long upper = (value * 109_951_163) >>> 40;
+        long fours = (upper << 32) | (value - upper * 10_000);
+        long hundreds = ((fours * 10_486) >>> 20) & 0x0000007F0000007FL;
+        long twos = (hundreds << 16) | (fours - hundreds * 100);
+        long tens = ((twos * 103) >>> 10) & 0x000F000F000F000FL;
+        return (tens << 8) | (twos - tens * 10);
+    }
+
+    /// Writes the last `count` of eight digits.
+    private Lines digits(long digits, int count) {
         reserve(LONGEST_NUMBER);
-        long rest = value;
-        for (int at = size + count - 1; at >= size; at--) {
-            long tens = rest / 10;
-            buffer[at] = (byte) ('0' + rest - 10 * tens);
-            rest = tens;
-        }
+        put(size, (digits + 0x3030303030303030L) << (Long.SIZE - 8 * count));
         size += count;
         buffer[size++] = ' ';
         return this;
+    }
+
+    private void put(int at, long bytes) {
+        BIG_ENDIAN.set(buffer, at, bytes);
     }
 
     /// Ends a line that has at least one field.

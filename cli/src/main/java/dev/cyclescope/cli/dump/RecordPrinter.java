@@ -20,6 +20,7 @@ import java.util.HexFormat;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /// Prints a line for each record. A field that a record lacks is a dash.
 final class RecordPrinter {
@@ -38,6 +39,10 @@ final class RecordPrinter {
     private final List<Names> names = new ArrayList<>();
     private final AddressCache addresses = new AddressCache(this::number);
     private final long[] chain = new long[Sample.LONGEST_CALL_CHAIN];
+    private String lastComm = "";
+    private byte[] lastCommText = encode(lastComm);
+    /// Those of this line's sample, once a column has needed them.
+    private @Nullable Names sampleNames;
 
     RecordPrinter(List<RecordField> fields, SampleFilter filter, boolean samplesOnly, Symbols symbols, Lines lines) {
         this.fields = fields.toArray(new RecordField[0]);
@@ -63,16 +68,41 @@ final class RecordPrinter {
     }
 
     private void line(Records record) {
+        sampleNames = null;
         for (RecordField field : fields) {
             switch (field) {
                 case PID -> id(record, record.pid());
                 case TID -> id(record, record.tid());
                 case TIME -> lines.seconds(record.time());
                 case IP -> hex(record, SampleField.IP);
+                case COMM -> comm(record);
+                case SYM, DSO -> name(record, field);
                 default -> other(record, field);
             }
         }
         lines.end();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A thread's name stays the same object.
+    private void comm(Records record) {
+        String comm =
+                RecordType.isFromKernel(record.type()) ? threads.of(record).comm() : "";
+        if (comm != lastComm) {
+            lastComm = comm;
+            lastCommText = encode(comm);
+        }
+        lines.text(lastCommText);
+    }
+
+    private void name(Records record, RecordField field) {
+        if (!has(record, SampleField.IP)) {
+            lines.missing();
+            return;
+        }
+        if (sampleNames == null) {
+            sampleNames = namesAt(record, record.sample().ip());
+        }
+        lines.text(field == RecordField.SYM ? sampleNames.symbol : sampleNames.dso);
     }
 
     /// The kernel itself writes -1 for a thread that has nearly gone.
@@ -90,7 +120,10 @@ final class RecordPrinter {
 
     private void hex(Records record, SampleField field) {
         if (has(record, field)) {
-            lines.hex(record.sample().get(field));
+            lines.hex(
+                    field == SampleField.IP
+                            ? record.sample().ip()
+                            : record.sample().get(field));
         } else {
             lines.missing();
         }
@@ -102,7 +135,6 @@ final class RecordPrinter {
             case TYPE -> text(RecordType.name(record.type()));
             case SIZE -> lines.decimal(record.sizeBytes());
             case DETAILS -> lines.text(RecordDetails.of(record));
-            case COMM -> text(fromKernel ? threads.of(record).comm() : "");
             case EVENT -> text(fromKernel ? record.event().name() : "");
             case CPU -> number(record.cpu() != Records.ABSENT, record.cpu());
             case ADDR -> hex(record, SampleField.ADDR);
@@ -133,13 +165,6 @@ final class RecordPrinter {
                         sample.raw().byteSize() == 0
                                 ? "-"
                                 : HexFormat.of().formatHex(sample.raw().toArray(JAVA_BYTE)));
-            case SYM, DSO -> {
-                if (!has(record, SampleField.IP)) {
-                    return false;
-                }
-                Names found = namesAt(record, sample.ip());
-                lines.text(field == RecordField.SYM ? found.symbol : found.dso);
-            }
             case BRSTACK -> {
                 return branches(sample);
             }
@@ -205,7 +230,11 @@ final class RecordPrinter {
 
     /// For text that recurs. An empty one is missing.
     private void text(String text) {
-        lines.text(encoded.computeIfAbsent(text.isEmpty() ? "-" : text, Lines::encode));
+        lines.text(encode(text));
+    }
+
+    private byte[] encode(String text) {
+        return encoded.computeIfAbsent(text.isEmpty() ? "-" : text, Lines::encode);
     }
 
     private Names namesAt(Records record, long address) {
@@ -214,7 +243,7 @@ final class RecordPrinter {
 
     private int number(Location location) {
         return numbers.computeIfAbsent(Frame.of(location), frame -> {
-            names.add(new Names(Lines.encode(frame.symbol()), Lines.encode(frame.dso())));
+            names.add(new Names(Lines.encode(frame.symbol()), encode(frame.dso())));
             return names.size() - 1;
         });
     }

@@ -9,7 +9,11 @@ public final class Text {
 
     /// Spells out the characters that a terminal would obey: controls, and those that reorder text.
     public static String safe(String text) {
-        if (text.chars().noneMatch(Text::isCommand)) {
+        int plain = 0;
+        while (plain < text.length() && !isCommand(text.charAt(plain))) {
+            plain++;
+        }
+        if (plain == text.length()) {
             return text;
         }
         var safe = new StringBuilder();

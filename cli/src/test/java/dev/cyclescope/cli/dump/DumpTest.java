@@ -9,6 +9,7 @@ import dev.cyclescope.perfdata.MadeUp;
 import dev.cyclescope.perfdata.SampleField;
 import dev.cyclescope.testing.Outcome;
 import java.io.ByteArrayOutputStream;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,8 +61,13 @@ class DumpTest {
         var random = new Random(2);
         for (int i = 0; i < 20_000; i++) {
             long value = random.nextLong() >>> random.nextInt(64);
-            lines.hex(value).decimal(value).end();
-            expected.append(Long.toHexString(value)).append(' ').append(value).append('\n');
+            lines.hex(value).decimal(value).seconds(value >>> 1).end();
+            expected.append(Long.toHexString(value))
+                    .append(' ')
+                    .append(value)
+                    .append(' ')
+                    .append(BigDecimal.valueOf(value >>> 1, 9).toPlainString())
+                    .append('\n');
         }
         lines.flush();
         assertThat(out.toString(UTF_8)).isEqualTo(expected.toString());

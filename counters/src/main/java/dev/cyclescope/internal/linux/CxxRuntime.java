@@ -10,6 +10,8 @@ public final class CxxRuntime {
     /// `char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status)`
     private static final Optional<MemorySegment> DEMANGLE = find();
 
+    private static final MemorySegment FREE = Libc.function("free");
+
     private CxxRuntime() {}
 
     private static Optional<MemorySegment> find() {
@@ -30,7 +32,7 @@ public final class CxxRuntime {
                 return Optional.empty();
             }
             String declaration = Memory.getString(text);
-            Libc.call("free", text);
+            Libc.call(FREE, text);
             return Optional.of(declaration);
         }
     }

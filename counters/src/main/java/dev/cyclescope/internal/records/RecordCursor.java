@@ -87,11 +87,6 @@ public final class RecordCursor {
         return data.get(JAVA_BYTE, (position + offset) & wrapMask);
     }
 
-    /// Copies `count` words to the start of `into`. Not for rings.
-    public void words(int offset, long[] into, int count) {
-        MemorySegment.copy(data, JAVA_LONG_UNALIGNED, position + offset, into, 0, count);
-    }
-
     /// A view of part of the record, or of what follows it. Not for rings.
     public MemorySegment slice(int offset, long bytes) {
         return data.asSlice(position + offset, bytes);
