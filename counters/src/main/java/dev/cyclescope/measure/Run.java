@@ -1,5 +1,6 @@
 package dev.cyclescope.measure;
 
+import dev.cyclescope.internal.counting.Jit;
 import dev.cyclescope.internal.counting.Owner;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.measure.Analysis;
@@ -114,6 +115,8 @@ public final class Run implements AutoCloseable {
         var log = new Log(probe.kernel(), probe.columns(), iterations);
         var began = new Progress(log, Moment.now(probe));
         progress = began;
+        // What our own preparations gave the compilers would pass for the workload's.
+        Jit.awaitIdle();
         long deadline = System.nanoTime() + DEFAULT_NANOS;
         harness.repeat(work, againstTheClock ? FEWEST_BY_DEFAULT : iterations, log);
         while (log.size() < iterations && !stopped && System.nanoTime() < deadline) {

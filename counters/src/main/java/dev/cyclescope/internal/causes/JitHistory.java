@@ -2,9 +2,11 @@ package dev.cyclescope.internal.causes;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /// A thread's deoptimizations and the JVM's compilations, by our clock, and the slow iterations that they explain.
@@ -16,6 +18,16 @@ public final class JitHistory {
     /// A stretch goes on past this many iterations that were not slow.
     private static final int MOST_SKIPPED = 2;
 
+    private static final int FEW_STRETCHES = 3;
+    /// Against a compilation's falling at the end of a stretch by chance.
+    private static final int ODDS = 100;
+
+    private static final Pattern LIBRARY = Pattern.compile("(java|jdk|sun|dev\\.cyclescope)\\.");
+
+    private interface StretchAction {
+        void accept(int first, int end);
+    }
+
     private record Deoptimization(String method, String reason) {}
 
     /// What to say of the iterations up to `lastIteration`.
@@ -26,7 +38,11 @@ public final class JitHistory {
     private final NavigableMap<Long, Finding> findings = new TreeMap<>();
 
     public void deoptimized(long ticks, String method, String reason) {
-        deoptimizations.put(ticks, new Deoptimization(method, reason));
+        // The code that records an iteration runs after it, and is no part of it.
+        if (!method.startsWith("dev.cyclescope.internal.measure.")
+                && !method.startsWith("dev.cyclescope.internal.causes.")) {
+            deoptimizations.put(ticks, new Deoptimization(method, reason));
+        }
     }
 
     public void compiled(long endTicks, String method) {
@@ -41,19 +57,39 @@ public final class JitHistory {
             return;
         }
         Row row = slow.newRow();
+        var coldLooking = new ArrayList<Long>();
+        forEachStretch(slow, (first, end) -> {
+            if (looksCold(slow, first, end, typicalTicks, row)) {
+                coldLooking.add(row.startTicks);
+            }
+        });
+        // Where such stretches end all the time, some compilation is bound to fall at the end of one.
+        boolean rare = coldLooking.size() <= FEW_STRETCHES
+                || 2 * slackTicks * coldLooking.size() * ODDS < coldLooking.getLast() - coldLooking.getFirst();
+        forEachStretch(slow, (first, end) -> {
+            boolean mayBeCold = (rare || slow.iteration(first) == 0) && looksCold(slow, first, end, typicalTicks, row);
+            explainStretch(slow, first, end, mayBeCold, slackTicks, row);
+        });
+    }
+
+    private static void forEachStretch(Rows slow, StretchAction action) {
         for (int first = 0, end; first < slow.size(); first = end) {
             end = first + 1;
             while (end < slow.size() && slow.iteration(end) - slow.iteration(end - 1) <= MOST_SKIPPED + 1) {
                 end++;
             }
-            slow.read((first + end) / 2, row);
-            boolean fromTheStart = slow.iteration(first) == 0;
-            // A busy sibling thread also slows a long stretch, but by less than half.
-            boolean mayBeCold = fromTheStart
-                    ? 2 * row.ticks() >= 3 * typicalTicks
-                    : end - first >= LEAST_STRETCH && row.ticks() >= 2 * typicalTicks;
-            explainStretch(slow, first, end, mayBeCold, slackTicks, row);
+            action.accept(first, end);
         }
+    }
+
+    /// A busy sibling thread also slows a long stretch, but by less than half. It reads the middle one into `row`.
+    private static boolean looksCold(Rows slow, int first, int end, long typicalTicks, Row row) {
+        boolean fromTheStart = slow.iteration(first) == 0;
+        if (!fromTheStart && end - first < LEAST_STRETCH) {
+            return false;
+        }
+        slow.read((first + end) / 2, row);
+        return 2 * row.ticks() >= (fromTheStart ? 3 : 4) * typicalTicks;
     }
 
     private void explainStretch(Rows slow, int first, int end, boolean mayBeCold, long slackTicks, Row row) {
@@ -72,6 +108,7 @@ public final class JitHistory {
         if (!cold && (firstDeoptimization == null || firstDeoptimization > endTicks)) {
             return;
         }
+        String awaited = cold ? mostTelling(startTicks, requireNonNull(compilation)) : "";
         for (int i = first; i < end; i++) {
             slow.read(i, row);
             Map.Entry<Long, Deoptimization> last = deoptimizations.floorEntry(row.startTicks + row.ticks());
@@ -79,11 +116,23 @@ public final class JitHistory {
             if (last != null && last.getKey() >= row.startTicks) {
                 note(row, "deoptimization", method + " was deoptimized (" + last.getValue().reason + ")");
             } else if (cold && row.startTicks < requireNonNull(compilation).getKey()) {
-                note(row, "not yet compiled", "ran before " + compilation.getValue() + " was compiled");
+                note(row, "not yet compiled", "ran before " + awaited + " was compiled");
             } else if (last != null && last.getKey() >= startTicks && !recompiled(method, last.getKey(), row)) {
                 note(row, "not yet compiled", "ran after " + method + " was deoptimized");
             }
         }
+    }
+
+    /// Small library methods are compiled along with the workload's own, which mean more to the reader.
+    private String mostTelling(long sinceTicks, Map.Entry<Long, String> last) {
+        return compilations
+                .subMap(Math.min(sinceTicks, last.getKey()), true, last.getKey(), true)
+                .reversed()
+                .values()
+                .stream()
+                .filter(method -> !LIBRARY.matcher(method).lookingAt())
+                .findFirst()
+                .orElse(last.getValue());
     }
 
     private boolean recompiled(String method, long sinceTicks, Row row) {

@@ -46,6 +46,14 @@ public final class Jit {
         }
     }
 
+    /// Waits, briefly at most, until the compilers have nothing to do.
+    public static void awaitIdle() {
+        var jit = new Jit();
+        for (long start = System.nanoTime(); jit.isCompiling() && System.nanoTime() - start < LATER_PATIENCE_NANOS; ) {
+            LockSupport.parkNanos(2_000_000);
+        }
+    }
+
     /// Whether a compiler thread is running, or waiting for a CPU.
     public boolean isCompiling() {
         for (String thread : kernel.list("/proc/self/task")) {

@@ -100,4 +100,21 @@ class BlameTest {
         jit.compiled(150_000, "Other.run");
         assertThat(jitAmong(9_000, LongStream.of(0))).isEmpty();
     }
+
+    @Test
+    void aCompilationIsNoEvidenceWhereSlowStretchesEndAllTheTime() {
+        jit.compiled(3_950_000, "Other.run");
+        assertThat(jitAmong(9_000, LongStream.range(20, 200).filter(iteration -> iteration % 40 >= 20)))
+                .isEmpty();
+        assertThat(jitAmong(9_000, LongStream.range(20, 40))).hasSize(20);
+    }
+
+    @Test
+    void ourOwnRecordingIsNotBlamedOrNamed() {
+        jit.deoptimized(5_000_500, "dev.cyclescope.internal.measure.Log.add", "unstable_if");
+        jit.compiled(150_000, "Work.run");
+        jit.compiled(250_000, "java.lang.Math.max");
+        assertThat(jitAmong(9_000, LongStream.of(0, 1, 2, 50, 51))).containsExactly(0L, 1L, 2L);
+        assertThat(jit.finding(0).evidence()).isEqualTo("ran before Work.run was compiled");
+    }
 }
