@@ -113,7 +113,7 @@ class BlameTest {
     void ourOwnRecordingIsNotBlamedOrNamed() {
         jit.deoptimized(5_000_500, "dev.cyclescope.internal.measure.Log.add", "unstable_if");
         jit.compiled(150_000, "Work.run");
-        jit.compiled(250_000, "java.lang.Math.max");
+        jit.compiled(205_000, "java.lang.Math.max");
         assertThat(jitAmong(9_000, LongStream.of(0, 1, 2, 50, 51))).containsExactly(0L, 1L, 2L);
         assertThat(jit.finding(0).evidence()).isEqualTo("ran before Work.run was compiled");
     }
