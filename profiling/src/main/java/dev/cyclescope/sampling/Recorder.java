@@ -1,6 +1,7 @@
 package dev.cyclescope.sampling;
 
 import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.internal.linux.Descriptors;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.PerfEvent;
 import dev.cyclescope.internal.linux.Poller;
@@ -89,6 +90,7 @@ final class Recorder {
         var observer = new Observer(plan, proc, options.jvmNames && !target.wholeCpus());
         try (var writer = PerfDataWriter.create(file, events.describe());
                 Poller poller = rings.poller()) {
+            Descriptors.closeOnExec(file);
             proc.describeKernel(content -> writer.write(content, 0));
             if (!target.isCommand()) {
                 events.forEachLeader(PerfEvent::enable);

@@ -10,10 +10,12 @@ import dev.cyclescope.internal.sampling.Jvms;
 import dev.cyclescope.internal.sampling.Proc;
 import dev.cyclescope.internal.stepping.Journal;
 import dev.cyclescope.internal.stepping.Stepper;
+import dev.cyclescope.internal.tracing.ProcessMemory;
 import dev.cyclescope.process.Child;
 import dev.cyclescope.process.Exit;
 import dev.cyclescope.process.HeldStart;
 import dev.cyclescope.process.RunningProcess;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -46,6 +48,7 @@ final class SteppedRecording extends Recording {
     @Override
     TraceSummary record() {
         Set<Integer> threads = request.threads();
+        threads.stream().filter(tid -> !hasEnded(tid)).forEach(this::checkRights);
         var jit = new JitCapture(proc, options.jvmNames, () -> 0);
         try (var journal = new Journal(
                 request.file(), proc, options.maxBranches, map -> jit.notice(map, !request.tracesCommand()))) {
@@ -79,6 +82,20 @@ final class SteppedRecording extends Recording {
         }
     }
 
+    /// Opening its memory takes the same rights as seizing it, and tells before the last recording has been moved.
+    private void checkRights(int tid) {
+        try (var _ = new ProcessMemory(tid)) {
+            if (proc.status(tid, "TracerPid") == 0) {
+                return;
+            }
+        } catch (IOException _) {
+            // Refused below.
+        }
+        if (!hasEnded(tid)) {
+            throw refused(tid, new SystemCallException("ptrace", Errno.EPERM), 1);
+        }
+    }
+
     private void onGone(int pid, Optional<Exit> end) {
         Optional.ofNullable(released.get(pid)).ifPresent(future -> future.complete(end));
     }
@@ -106,7 +123,7 @@ final class SteppedRecording extends Recording {
                         ? Optional.empty()
                         // It must not be this thread's child, or the stepper would wait for it.
                         : Optional.of(new TracedCommand(
-                                HeldStart.of(command, Map.of(), _ -> {}, stepper::poll),
+                                HeldStart.of(command, Map.of(), _ -> {}, () -> {}),
                                 CompletableFuture.completedFuture(Optional.empty()))));
     }
 

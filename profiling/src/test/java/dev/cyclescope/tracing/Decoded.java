@@ -71,7 +71,7 @@ public record Decoded(List<Branch> branches, List<FlowEvent> events, FlowTotals 
     /// The same, according to perf.
     public static List<String> takenByPerf(Path file) {
         return Pattern.compile("(?m)^ *([1-9a-f]\\p{XDigit}*) => +([1-9a-f]\\p{XDigit}*)")
-                .matcher(Outcome.of("perf", "script", "-i", file, "--itrace=b", "-F", "ip,addr", "-G")
+                .matcher(Outcome.of("perf", "script", "-f", "-i", file, "--itrace=b", "-F", "ip,addr", "-G")
                         .output())
                 .results()
                 .map(branch -> branch.group(1) + " " + branch.group(2))

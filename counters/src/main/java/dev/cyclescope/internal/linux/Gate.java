@@ -1,9 +1,6 @@
 package dev.cyclescope.internal.linux;
 
-import dev.cyclescope.CyclescopeException;
-import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /// A FIFO in a private folder. Whoever opens it for reading waits until [#letThrough].
@@ -14,10 +11,15 @@ public final class Gate implements AutoCloseable {
     private final Path folder;
 
     public Gate() {
-        try {
-            folder = Files.createTempDirectory("cyclescope");
-        } catch (IOException failure) {
-            throw new CyclescopeException("cannot make a folder in " + System.getProperty("java.io.tmpdir"), failure);
+        // Java's own would start a SecureRandom, which is slow and leaves descriptors for the child to inherit.
+        String parent = System.getProperty("java.io.tmpdir");
+        try (var arena = Arena.ofConfined()) {
+            long name = Libc.call(
+                    "mkdtemp", arena.allocateFrom(parent + "/cyclescopeXXXXXX").address());
+            if (name == 0) {
+                throw new SystemCallException("cannot make a folder in " + parent, Libc.errno());
+            }
+            folder = Path.of(Memory.getString(name));
         }
         if (withName("mkfifo", OWNER_ONLY) < 0) {
             var failure = new SystemCallException("mkfifo " + path(), Libc.errno());

@@ -1,6 +1,7 @@
 package dev.cyclescope.internal.tracing;
 
 import dev.cyclescope.internal.bts.BtsRecords;
+import dev.cyclescope.internal.linux.Descriptors;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.perfdata.Packer;
 import dev.cyclescope.internal.sampling.MachineFeatures;
@@ -29,6 +30,7 @@ public final class TraceFile implements AutoCloseable {
 
     public TraceFile(Path path, List<RecordedEvent> events) {
         writer = PerfDataWriter.create(path, events);
+        Descriptors.closeOnExec(path);
     }
 
     public void describe(AuxTraceInfo info, TimeConversion clock) {
