@@ -15,16 +15,24 @@ import java.util.List;
 
 /// What pt-synth made of a run, in the shape that a [FakeAuxKernel] takes.
 public record Synthesized(Path folder) {
-    public static Synthesized of(Path program, String... arguments) {
+    public static Synthesized of(Path program) {
+        return run("--timing", program.toString());
+    }
+
+    public static Synthesized withoutTimes(Path program, String... arguments) {
+        return run("--noretcomp", program.toString(), arguments);
+    }
+
+    private static Synthesized run(String option, String program, String... arguments) {
         Path folder = Scratch.folder().resolve("trace");
         var command = new ArrayList<>(List.of(
                 Checkout.resolve("tools/pt-synth/pt-synth").toString(),
-                "--timing",
+                option,
                 "--psb-period",
                 "1024",
                 folder.toString(),
                 "--",
-                program.toString()));
+                program));
         command.addAll(List.of(arguments));
         Outcome.of(command).output();
         return new Synthesized(folder);
