@@ -42,6 +42,7 @@ public final class Run implements AutoCloseable {
     private final Runnable work;
     private final Scale scale;
     private final List<String> notes = new CopyOnWriteArrayList<>();
+    private @Nullable IterationListener listener;
     private long warmupCalls;
     private long medianTicks = -1;
     private volatile boolean stopped;
@@ -91,6 +92,12 @@ public final class Run implements AutoCloseable {
         return warmupCalls;
     }
 
+    /// Has `listener` told of the iterations that are measured from now on. Its own time is in none of them.
+    public void listen(IterationListener listener) {
+        owner.check();
+        this.listener = listener;
+    }
+
     /// Measures for about a second: at least ten iterations, and at most a million.
     public Results measure() {
         if (medianTicks < 0) {
@@ -118,11 +125,19 @@ public final class Run implements AutoCloseable {
         // What our own preparations gave the compilers would pass for the workload's.
         Jit.awaitIdle();
         long deadline = System.nanoTime() + DEFAULT_NANOS;
-        harness.repeat(work, againstTheClock ? FEWEST_BY_DEFAULT : iterations, log);
+        repeat(againstTheClock ? FEWEST_BY_DEFAULT : iterations, log);
         while (log.size() < iterations && !stopped && System.nanoTime() < deadline) {
-            harness.repeat(work, Math.min(log.size() / 4, iterations - log.size()), log);
+            repeat(Math.min(log.size() / 4, iterations - log.size()), log);
         }
         return results(began, true);
+    }
+
+    private void repeat(int calls, Log log) {
+        if (listener == null) {
+            harness.repeat(work, calls, log);
+        } else {
+            harness.repeat(work, calls, log, listener);
+        }
     }
 
     /// For any thread: ends warming up or measuring once the present call of the workload returns.

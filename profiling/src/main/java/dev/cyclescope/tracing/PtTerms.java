@@ -1,6 +1,7 @@
 package dev.cyclescope.tracing;
 
 import dev.cyclescope.internal.cpu.Cpuid;
+import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.Pmu;
 import dev.cyclescope.perfdata.AuxTraceInfo;
 import dev.cyclescope.perfdata.TimeConversion;
@@ -41,6 +42,12 @@ final class PtTerms {
     PtTerms(Pmu pmu, TraceOptions options) {
         this.pmu = pmu;
         this.options = options;
+    }
+
+    static boolean countsCycles(Kernel kernel) {
+        return Pmu.named(kernel, "intel_pt")
+                .flatMap(pmu -> pmu.text("caps/psb_cyc"))
+                .equals(Optional.of("1"));
     }
 
     long capability(String name) {

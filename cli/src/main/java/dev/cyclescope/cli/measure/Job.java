@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param name the workload as it was typed
 /// @param forks 0 if the option was not given
-/// @param csv empty for none, as is `html`
+/// @param csv empty for none, as are `html` and `traceSlow`
 record Job(
         String name,
         Target target,
@@ -24,7 +24,8 @@ record Job(
         int forks,
         boolean json,
         String csv,
-        String html)
+        String html,
+        String traceSlow)
         implements Serializable {
     /// For `iterations` and `warmup`: left to the run.
     static final long DEFAULT = -1;

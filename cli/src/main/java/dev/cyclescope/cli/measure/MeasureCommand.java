@@ -12,6 +12,7 @@ import dev.cyclescope.counters.Ordering;
 import dev.cyclescope.events.Events;
 import dev.cyclescope.experiment.Estimate;
 import dev.cyclescope.measure.Run;
+import dev.cyclescope.tracing.SlowTracer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,6 +100,12 @@ public final class MeasureCommand implements Action {
     @Option(names = "--html", paramLabel = "FILE", description = "Write a page with charts; %%p is the pid.")
     String html = "";
 
+    @Option(
+            names = "--trace-slow",
+            paramLabel = "DIR",
+            description = "Save the slowest iterations' Intel PT traces, and show what only they ran.")
+    String traceSlow = "";
+
     @Option(names = "--forks", paramLabel = "N", description = "Measure in this many JVMs in turn, as compare needs.")
     @Nullable
     Integer forks;
@@ -119,7 +126,8 @@ public final class MeasureCommand implements Action {
                     forks == null ? 0 : forks,
                     json,
                     csv,
-                    html);
+                    html,
+                    traceSlow);
             return new WorkerJvm(jvmFlags, scratch.path()).run(job, terminal);
         }
     }
@@ -136,6 +144,12 @@ public final class MeasureCommand implements Action {
         }
         if (!csv.isEmpty() && csv.equals(html)) {
             throw new UsageException("--csv and --html name the same file");
+        }
+        if (!traceSlow.isEmpty()) {
+            if (forks != null && forks > 1 && !traceSlow.contains("%p")) {
+                throw new UsageException("the forks' traces would mix in " + traceSlow + "; put %p in its name");
+            }
+            SlowTracer.requireAvailable();
         }
         Stream.of(csv, html).filter(file -> !file.isEmpty()).forEach(file -> {
             if (forks != null && forks > 1 && !file.contains("%p")) {

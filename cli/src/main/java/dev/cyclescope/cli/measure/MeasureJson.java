@@ -30,6 +30,7 @@ final class MeasureJson {
             CausesJson.causes(report.causes(), "iterations", json);
             report.unexplained().ifPresent(unexplained -> unexplained(unexplained, json));
             CausesJson.limits(report.unwatched(), report.notes(), json);
+            measured.traced().writeJson(json);
             json.writeArrayPropertyStart("slow");
             for (SlowIteration slow : measured.results().slow()) {
                 json.writeStartObject();

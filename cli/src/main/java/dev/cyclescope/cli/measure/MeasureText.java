@@ -25,7 +25,8 @@ final class MeasureText {
         Report report = measured.report();
         return Text.safe(measured.workload()) + ": " + extent(measured) + "\n\n" + statistics(report) + "\n"
                 + histogram(report.histogram()) + "\n" + slow(report) + "\n" + CausesText.wrapped(method(report))
-                + CausesText.limits(report.unwatched(), report.notes());
+                + CausesText.limits(report.unwatched(), report.notes())
+                + measured.traced().text();
     }
 
     static String extent(Measured measured) {

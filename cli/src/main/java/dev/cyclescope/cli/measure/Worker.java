@@ -9,6 +9,7 @@ import dev.cyclescope.cli.output.ReportFile;
 import dev.cyclescope.measure.Results;
 import dev.cyclescope.measure.Run;
 import dev.cyclescope.process.Child;
+import dev.cyclescope.tracing.SlowTracer;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.nio.file.Files;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// The main class of the workload's JVM.
@@ -80,21 +82,29 @@ final class Worker {
         } else {
             opened.warmUp(job.warmup());
         }
-        try {
-            write(job.iterations() == Job.DEFAULT ? opened.measure() : opened.measure((int) job.iterations()), opened);
+        try (SlowTracer tracer = job.traceSlow().isEmpty() ? null : SlowTracer.open(Job.expand(job.traceSlow()))) {
+            if (tracer != null) {
+                opened.listen(tracer);
+            }
+            Results results =
+                    job.iterations() == Job.DEFAULT ? opened.measure() : opened.measure((int) job.iterations());
+            write(
+                    results,
+                    opened,
+                    () -> tracer == null ? TracedIterations.NONE : new TracedIterations(tracer.save(), tracer.notes()));
         } catch (RuntimeException | Error thrown) {
             phase = "in iteration " + Units.count(opened.iterationsSoFar());
             throw thrown;
         }
     }
 
-    private void write(Results results, Run from) {
+    private void write(Results results, Run from, Supplier<TracedIterations> traced) {
         if (writing.getAndSet(true)) {
             return;
         }
         try {
             if (results.iterations() > 0) {
-                writeFiles(new Measured(job.name(), from.warmupCalls(), stopped, results));
+                writeFiles(new Measured(job.name(), from.warmupCalls(), stopped, results, traced.get()));
             }
         } finally {
             written = true;
@@ -124,8 +134,8 @@ final class Worker {
         Optional.ofNullable(run).ifPresent(Run::stop);
         LockSupport.parkNanos(PATIENCE.toNanos());
         Optional.ofNullable(run)
-                .ifPresent(stuck ->
-                        failingClearly(() -> stuck.resultsSoFar().ifPresent(results -> write(results, stuck))));
+                .ifPresent(stuck -> failingClearly(() ->
+                        stuck.resultsSoFar().ifPresent(results -> write(results, stuck, () -> TracedIterations.NONE))));
         while (writing.get() && !written) {
             LockSupport.parkNanos(PATIENCE.toNanos());
         }

@@ -11,6 +11,7 @@ import dev.cyclescope.internal.counting.Owner;
 import dev.cyclescope.internal.cpu.Clock;
 import dev.cyclescope.internal.cpu.StampedCall;
 import dev.cyclescope.measure.Cause;
+import dev.cyclescope.measure.IterationListener;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.concurrent.atomic.AtomicLong;
@@ -65,6 +66,15 @@ public final class Harness implements AutoCloseable {
     public void repeat(Runnable work, int calls, Log log) {
         for (int call = 0; call < calls && !stopped.getAsBoolean(); call++) {
             step(work, log);
+        }
+    }
+
+    /// A loop of its own, so that the usual one pays nothing for it.
+    public void repeat(Runnable work, int calls, Log log, IterationListener listener) {
+        for (int call = 0; call < calls && !stopped.getAsBoolean(); call++) {
+            Row row = probe.around(work);
+            log.add(row);
+            listener.ended(log.size() - 1L, row.startTicks, row.ticks());
         }
     }
 

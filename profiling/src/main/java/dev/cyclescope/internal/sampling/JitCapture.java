@@ -108,6 +108,11 @@ public final class JitCapture {
     }
 
     public synchronized void finish(PerfDataWriter writer, Set<String> notes) {
+        captureAll(notes);
+        writeTo(writer);
+    }
+
+    public synchronized void captureAll(Set<String> notes) {
         for (Generator generator : generators.values()) {
             capture(generator);
             if (generator.jvm && generator.kept.isEmpty()) {
@@ -117,6 +122,9 @@ public final class JitCapture {
                                 : "to get them, run: jcmd " + generator.pid + " Compiler.perfmap"));
             }
         }
+    }
+
+    public synchronized void writeTo(PerfDataWriter writer) {
         names.forEach(writer::jitNames);
     }
 
