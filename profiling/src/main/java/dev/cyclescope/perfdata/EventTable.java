@@ -51,6 +51,11 @@ final class EventTable {
         return event != null ? event : id == 0 || events.size() == 1 ? first : stranger;
     }
 
+    /// Whether every record counts as the first event's.
+    boolean areAlike() {
+        return idField == 0;
+    }
+
     RecordedEvent of(Records record) {
         return idField == 0 ? first : byIdField(record);
     }

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.PrimitiveIterator;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /// A recording in perf's file or pipe format, plain or compressed.
 ///
@@ -122,13 +123,16 @@ public final class PerfData implements AutoCloseable {
     }
 
     /// The records as stored, in at most `most` consecutive parts of about equal size, for as many threads.
-    public List<Records> split(int most) {
+    ///
+    /// Each thread makes its own cursor, since cursors made together would share cache lines.
+    public List<Supplier<Records>> split(int most) {
         int count = Math.clamp(all.end / Stretch.RUN_BYTES, 1, most);
-        var parts = new ArrayList<Records>();
+        var parts = new ArrayList<Supplier<Records>>();
         for (long part = 1, from = 0; part <= count; part++) {
             int run = Order.floor(all.runs.offsets, all.runs.count, all.end / count * part);
             long to = part == count ? all.end : all.runs.offsets[run];
-            parts.add(between(from, to));
+            long start = from;
+            parts.add(() -> between(start, to));
             from = to;
         }
         return parts;
@@ -153,12 +157,14 @@ public final class PerfData implements AutoCloseable {
 
     /// Every whole record, by time. Those with equal times or with none keep their stored order.
     public Records recordsByTime() {
-        return splitByTime(Long.MAX_VALUE).getFirst();
+        return splitByTime(Long.MAX_VALUE).getFirst().get();
     }
 
     /// The same, in consecutive parts of about `bytes` each, which threads can share out.
-    public List<Records> splitByTime(long bytes) {
-        return TimeOrder.split(records, all, bytes).stream().map(this::cursor).toList();
+    public List<Supplier<Records>> splitByTime(long bytes) {
+        return TimeOrder.split(all, bytes).stream()
+                .<Supplier<Records>>map(span -> () -> cursor(new TimeOrder(records, all, span)))
+                .toList();
     }
 
     /// The kernel's records other than samples, by time, without walking over the samples.

@@ -54,6 +54,17 @@ public final class Records {
         identify();
     }
 
+    /// The time of a whole record, or `previous` if it has none. It may move the cursor.
+    long timeAt(Window window, long position, long previous) {
+        int at = window.find(position);
+        if (!events.areAlike() || event.timeOffset == 0 || (int) window.words[at] != RecordType.SAMPLE) {
+            moveTo(window, position);
+            return Stretch.timeOr(this, previous);
+        }
+        long time = window.words[at + (event.timeOffset >> 3)];
+        return time < 0 ? previous : time;
+    }
+
     void readHeader(Window window, long position) {
         raw.moveTo(position);
         first = window.find(position);

@@ -27,11 +27,12 @@ final class TimeOrder implements Records.Route {
         }
     }
 
+    /// A stretch of time, with the numbers of the runs that reach into it, by their first times.
+    record Span(IntArrayList runs, long from, long last) {}
+
     private final MemorySegment data;
     private final Stretch all;
-    /// The numbers of the runs that reach into this stretch of time, by their first times.
     private final int[] runs;
-
     private final long from;
     private final long last;
     private final List<Window> spareWindows = new ArrayList<>();
@@ -42,17 +43,17 @@ final class TimeOrder implements Records.Route {
 
     private int size;
 
-    private TimeOrder(MemorySegment data, Stretch all, IntArrayList runs, long from, long last) {
+    TimeOrder(MemorySegment data, Stretch all, Span span) {
         this.data = data;
         this.all = all;
-        this.runs = runs.toIntArray();
-        this.from = from;
-        this.last = last;
+        this.runs = span.runs.toIntArray();
+        this.from = span.from;
+        this.last = span.last;
     }
 
     /// Consecutive stretches of time, each with at least `leastBytes` of records but for the last.
-    static List<TimeOrder> split(MemorySegment data, Stretch all, long leastBytes) {
-        var parts = new ArrayList<TimeOrder>();
+    static List<Span> split(Stretch all, long leastBytes) {
+        var parts = new ArrayList<Span>();
         var open = new IntArrayList();
         long from = 0;
         long bytes = 0;
@@ -60,7 +61,7 @@ final class TimeOrder implements Records.Route {
         for (int run : Order.of(all.runs.times, all.runs.count)) {
             long time = all.runs.times[run];
             if (bytes >= wanted && time > from) {
-                parts.add(new TimeOrder(data, all, open, from, time - 1));
+                parts.add(new Span(new IntArrayList(open.toIntArray(), open.size(), -1), from, time - 1));
                 open.removeIfInt(earlier -> all.lastTimeOfRun(earlier) < time);
                 // A run that is carried over is walked again, which must stay the smaller part of the work.
                 wanted = Math.max(leastBytes, 2L * open.size() * Stretch.RUN_BYTES);
@@ -70,7 +71,7 @@ final class TimeOrder implements Records.Route {
             open.addInt(run);
             bytes += all.endOfRun(run) - all.runs.offsets[run];
         }
-        parts.add(new TimeOrder(data, all, open, from, Long.MAX_VALUE));
+        parts.add(new Span(open, from, Long.MAX_VALUE));
         return parts;
     }
 
@@ -99,8 +100,7 @@ final class TimeOrder implements Records.Route {
         Run run = heap[0];
         run.position += cursor.extent();
         if (run.position < run.end) {
-            cursor.moveTo(run.window, run.position);
-            run.time = Stretch.timeOr(cursor, run.time);
+            run.time = cursor.timeAt(run.window, run.position, run.time);
         } else {
             spareWindows.add(run.window);
             run = heap[--size];

@@ -33,6 +33,9 @@ public final class Profile {
     /// An open hash table of the other nodes by key, each stored plus one.
     private int[] slots = new int[512];
 
+    /// For each frame, the parent plus one above the node that was last asked for, which is often asked for again.
+    private long[] latest = new long[256];
+
     private long[] values;
     private int size;
     private int hashedNodes;
@@ -74,6 +77,16 @@ public final class Profile {
         if (parent == NONE) {
             return hashed(key);
         }
+        if (frame >= latest.length) {
+            latest = Arrays.copyOf(latest, 2 * frame);
+        }
+        if (latest[frame] >> 32 != parent + 1L) {
+            latest[frame] = ((parent + 1L) << 32) | find(parent, key);
+        }
+        return (int) latest[frame];
+    }
+
+    private int find(int parent, long key) {
         int first = firstChild[parent];
         if (first == 0) {
             first = append(key);

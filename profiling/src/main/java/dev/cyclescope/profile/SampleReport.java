@@ -68,7 +68,7 @@ public final class SampleReport {
         memory.nextRecording();
         List<SampleTally> tallies = Parallel.map(data.split((int) Math.min(threads, MOST_THREADS)), part -> {
             var tally = new SampleTally(symbols, options, branches, memory);
-            tally.read(part);
+            tally.read(part.get());
             return tally;
         });
         tallies.forEach(tally -> take(tally, data));

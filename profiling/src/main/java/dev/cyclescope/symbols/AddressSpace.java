@@ -50,7 +50,10 @@ public final class AddressSpace {
     }
 
     private static Mapping mapping(Ranges<Mapping> range) {
-        return range.value().part(range.start(), range.end());
+        Mapping whole = range.value();
+        return whole.start() == range.start() && whole.end() == range.end()
+                ? whole
+                : whole.part(range.start(), range.end());
     }
 
     /// @param time chooses among generated code that had the same address

@@ -35,7 +35,8 @@ final class Plt {
     }
 
     /// Nothing outside the stubs' sections. `shift` is as for [SymbolTable#locate].
-    synchronized @Nullable Symbol find(long address, long shift) {
+    @Nullable
+    Symbol find(long address, long shift) {
         for (Elf.Section section : sections) {
             long offset = address - shift - section.address();
             if (Ranges.less(offset, section.size())) {
@@ -48,7 +49,7 @@ final class Plt {
         return null;
     }
 
-    private String name(Elf.Section section, long stub) {
+    private synchronized String name(Elf.Section section, long stub) {
         ElfSymbols symbols = imports != null ? imports : readRelocations();
         Integer symbol = switch (elf.machine()) {
             case EM_X86_64 -> {

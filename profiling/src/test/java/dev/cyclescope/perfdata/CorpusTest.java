@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,7 +37,8 @@ class CorpusTest {
                 var in = Files.newInputStream(file);
                 var streamed = PerfData.read("-", in)) {
             assertThat(values(data, List.of(data.records()))).isEqualTo(row.subList(1, 9));
-            assertThat(values(data, data.split(3))).isEqualTo(row.subList(1, 9));
+            assertThat(values(data, data.split(3).stream().map(Supplier::get).toList()))
+                    .isEqualTo(row.subList(1, 9));
             assertThat(values(streamed, List.of(streamed.recordsByTime()))).isEqualTo(row.subList(1, 9));
             assertThat(String.valueOf(data.sampleCount())).isEqualTo(row.get(1));
             long time = 0;

@@ -174,10 +174,15 @@ class PerfDataTest {
             Stretch all = new Index("x", header, header.records, threads).all;
             assertThat(new long[] {all.samples, all.losses.lost(), all.sideBand.count, all.end})
                     .containsExactly(times.length, 4, 4, header.records.byteSize());
-            List<TimeOrder> parts = TimeOrder.split(header.records, all, 100_000L * threads);
+            List<TimeOrder.Span> parts = TimeOrder.split(all, 100_000L * threads);
             assertThat(parts).hasSizeGreaterThan(1);
             assertThat(parts.stream()
-                            .flatMap(part -> addresses(new Records("x", header.records, header.events, part)).stream()))
+                            .flatMap(part -> addresses(new Records(
+                                            "x",
+                                            header.records,
+                                            header.events,
+                                            new TimeOrder(header.records, all, part)))
+                                    .stream()))
                     .isEqualTo(byTime(times));
         }
     }
@@ -232,7 +237,7 @@ class PerfDataTest {
         }
         try (var data = PerfData.open(file)) {
             assertThat(addresses(data.recordsByTime())).containsExactly(1L, 2L);
-            assertThat(data.split(4).stream().flatMap(part -> addresses(part).stream()))
+            assertThat(data.split(4).stream().flatMap(part -> addresses(part.get()).stream()))
                     .containsExactly(2L, 1L);
             assertThat(data.warnings()).isEmpty();
         }

@@ -97,8 +97,10 @@ public final class DumpCommand implements Action {
         if (named) {
             symbols.preload();
         }
-        new InOrder<>(data.splitByTime(PART_BYTES), terminal.out())
-                .print(out -> new RecordPrinter(columns, filter, samplesOnly, symbols, new Lines(out))::print);
+        new InOrder<>(data.splitByTime(PART_BYTES), terminal.out()).print(out -> {
+            var printer = new RecordPrinter(columns, filter, samplesOnly, symbols, new Lines(out));
+            return part -> printer.print(part.get());
+        });
         terminal.finish();
         ReportCommand.printWarnings(
                 Stream.concat(data.warnings().stream(), symbols.warnings().stream())
