@@ -21,6 +21,8 @@ public interface FlowSink {
     default void branch(BranchKind kind, long from, long to, long instructions, long time) {}
 
     /// Consecutive instructions, of which only the last may be a branch.
+    ///
+    /// @param time that of the last
     default void block(long first, long last, int instructions, long time) {}
 
     default void event(FlowEvent event, long instructions, long time) {}

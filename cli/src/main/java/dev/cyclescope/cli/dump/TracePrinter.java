@@ -80,19 +80,40 @@ record TracePrinter(Trace trace, @Nullable String fields, SampleFilter filter, L
     }
 
     private static final class Instructions extends View {
+        /// The last time that the trace gave, which holds until the end of a block gives another.
+        private long latest = NO_TIME;
+
         Instructions(TraceLine line) {
             super(line);
         }
 
         @Override
+        public void branch(BranchKind kind, long from, long to, long instructions, long time) {
+            latest = time;
+        }
+
+        @Override
+        public void event(FlowEvent event, long instructions, long time) {
+            latest = time;
+            super.event(event, instructions, time);
+        }
+
+        @Override
         public void block(long first, long last, int instructions, long time) {
-            if (line.accepts(time)) {
+            if (line.accepts(latest) || line.accepts(time)) {
                 Place place = line.at(first);
-                line.print(place, place, time);
                 for (int left = instructions - 1; left > 0; left--) {
+                    print(place, latest);
                     place = place.next();
-                    line.print(place, place, time);
                 }
+                print(place, time);
+            }
+            latest = time;
+        }
+
+        private void print(Place place, long time) {
+            if (line.accepts(time)) {
+                line.print(place, place, time);
             }
         }
     }

@@ -29,7 +29,10 @@ final class Replay {
     /// When the stream last showed something happen, which is where a gap starts.
     private long activeTsc = FlowSink.NO_TIME;
 
-    private @Nullable Cause openGap;
+    /// The time of the last branch that made a packet, or of the last event. Like perf, we give it to what follows.
+ private long provenTime = FlowSink.NO_TIME;
+
+ private @Nullable Cause openGap;
 
     Replay(FlowSink sink, FlowDetail detail, Tally tally) {
         this.sink = sink;
@@ -87,7 +90,10 @@ final class Replay {
             if (Runs.itemWords(summary) != 0) {
                 playItems(summary, values[at], instructions, time);
             }
-            instructions += Runs.instructions(summary);
+            if (log.timed && Runs.madePacket(summary)) {
+ provenTime = time;
+ }
+ instructions += Runs.instructions(summary);
             taken += Runs.takenBranches(summary);
         }
         tally.instructions = instructions;
@@ -118,8 +124,7 @@ final class Replay {
                     KINDS[facts & 0xff],
                     items[item],
                     to == Runs.OPEN_END ? reached : to,
-                    instructions + (facts >>> 8),
-                    time);
+                    instructions + (facts >>> 8), timeOf(items[item + 2], time));
             item += Runs.BRANCH_WORDS;
         } while (item < end);
     }
@@ -127,8 +132,12 @@ final class Replay {
     private void playBlocks(int first, int end, long time) {
         for (int item = first; item < end; item++) {
             Block block = blocks[(int) items[item]];
-            sink.block(block.first(), block.last(), block.instructions(), time);
+            sink.block(block.first(), block.last(), block.instructions(), timeOf(items[item], time));
         }
+    }
+
+    private long timeOf(long item, long packetTime) {
+        return packetTime != FlowSink.NO_TIME && (item & Runs.EARLY) != 0 ? provenTime : packetTime;
     }
 
     private void playNote(Object note) {
@@ -166,14 +175,16 @@ final class Replay {
         if (event instanceof Gap gap) {
             openGap = openGap == null ? gap.cause() : openGap;
             tally.add(gap);
-            sink.event(gap, tally.instructions, time(activeTsc));
+            provenTime = Math.max(provenTime, time(activeTsc));
+ sink.event(gap, tally.instructions, provenTime);
             return;
         }
         if (event instanceof Value) {
             tally.values++;
             showActivity();
         }
-        sink.event(event, tally.instructions, time(tsc));
+        provenTime = time(tsc);
+ sink.event(event, tally.instructions, provenTime);
     }
 
     private void showActivity() {
@@ -183,7 +194,8 @@ final class Replay {
             tally.lostTime += time(tsc) - time(activeTsc);
         }
         openGap = null;
-        activeTsc = tsc;
+ activeTsc = tsc;
+ provenTime = time(tsc);
     }
 
     @SuppressWarnings("ReferenceEquality") // There is one object for each state of a thread.

@@ -16,6 +16,9 @@ final class Runs {
     /// In place of the target of a run's last branch, if the log has it. The code cannot lead to this address.
     static final long OPEN_END = Long.MIN_VALUE;
 
+    /// Marks an item that comes before the first branch of its run that made a packet, and so before that packet's time.
+    static final long EARLY = 1L << 40;
+
     private static final long EVERYWHERE = -1;
 
     private final FlowDetail detail;
@@ -31,6 +34,7 @@ final class Runs {
     private int end;
     private int instructions;
     private int takenBranches;
+ private boolean madePacket;
 
     Runs(FlowDetail detail, CodeSpace code) {
         this.code = code;
@@ -57,7 +61,8 @@ final class Runs {
         return idleTargets;
     }
 
-    // A summary: instructions | taken branches << 16 | words of items << 24 | first item << 34.
+    // A summary: instructions | taken branches << 16 | words of items << 24 | first item << 34,
+    // and in the sign whether any branch made a packet.
 
     static int instructions(long summary) {
         return (int) summary & 0xffff;
@@ -72,7 +77,11 @@ final class Runs {
     }
 
     static int firstItem(long summary) {
-        return (int) (summary >>> 34);
+        return (int) (summary << 1 >>> 35);
+    }
+
+    static boolean madePacket(long summary) {
+        return summary < 0;
     }
 
     /// Adds a block to the run being made.
@@ -91,18 +100,20 @@ final class Runs {
     }
 
     private void append(Block block, BranchKind kind, long target) {
-        instructions += block.instructions();
+        madePacket |= !block.end().isSilent();
+ long early = madePacket || detail == FlowDetail.CALLS ? 0 : EARLY;
+ instructions += block.instructions();
         takenBranches += kind.isNear() ? 1 : 0;
         if (end + BRANCH_WORDS > items.length) {
             items = Arrays.copyOf(items, 2 * items.length);
         }
         if (detail == FlowDetail.BLOCKS) {
-            items[end++] = block.number();
+            items[end++] = block.number() | early;
         } else if (isWanted(kind, block.function(), target)) {
             jumper = end == start && kind == BranchKind.INDIRECT_JUMP ? block.function() : null;
             items[end++] = block.last();
             items[end++] = target;
-            items[end++] = kind.ordinal() | instructions << 8;
+            items[end++] = early | kind.ordinal() | instructions << 8;
         }
     }
 
@@ -123,8 +134,9 @@ final class Runs {
             summaries = Arrays.copyOf(summaries, 2 * count);
         }
         summaries[count] = instructions | takenBranches << 16 | (long) (end - start) << 24 | (long) start << 34;
-        if (detail == FlowDetail.CALLS) {
-            noteIdleTargets();
+        summaries[count] |= madePacket ? Long.MIN_VALUE : 0;
+ madePacket = false;
+ if (detail == FlowDetail.CALLS) { noteIdleTargets();
         }
         start = end;
         instructions = takenBranches = 0;

@@ -149,7 +149,7 @@ public final class TraceClock {
         long elapsed = ticks(period) << FRACTION_BITS;
         long counted = cycles - cyclesAtMtc;
         if (cyclesAtMtc >= 0 && counted > 0 && !(suspect && lostCyc(period, elapsed, counted))) {
-            ticksPerCycle = elapsed / counted;
+            ticksPerCycle = Math.ceilDiv(elapsed, counted);
         }
         cyclesAtMtc = cycles;
         calibrationCrystal = crystalNow;
