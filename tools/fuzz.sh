@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Fuzzes a parser with Jazzer. The corpus and any findings stay in target/fuzz/PARSER, so a run can be continued.
-# usage: tools/fuzz.sh perf-data|jitdump|perf-map SECONDS [FOLDER_OF_SEEDS...]
+# usage: tools/fuzz.sh perf-data|jitdump|perf-map|pt|pt-recording SECONDS [FOLDER_OF_SEEDS...]
 set -euo pipefail
 root=$(readlink -f -- "$(dirname -- "$0")/..")
 # shellcheck source=tools/find-jdk.sh

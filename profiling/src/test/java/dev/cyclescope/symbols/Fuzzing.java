@@ -14,6 +14,7 @@ import dev.cyclescope.profile.Rows;
 import dev.cyclescope.profile.SampleFilter;
 import dev.cyclescope.profile.SampleReport;
 import dev.cyclescope.profile.SortKey;
+import dev.cyclescope.pt.DecoderFuzzing;
 import dev.cyclescope.testing.Scratch;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -75,9 +76,16 @@ public final class Fuzzing {
                 .sample(1, 0x1000, 0x5000, 1, 0x1000, 0x1010, 1, 40, 0x142)
                 .finish();
         return Map.of(
-                "perf-data", List.of(Files.readAllBytes(stacks), Files.readAllBytes(loads)),
-                "jitdump", List.of(JitNamesTest.jitDump()),
-                "perf-map", List.of("1000 20 one\r\n0x1010 0x20 two words\n".getBytes(StandardCharsets.UTF_8)));
+                "pt",
+                DecoderFuzzing.rawSeeds(),
+                "pt-recording",
+                DecoderFuzzing.recordingSeeds(),
+                "perf-data",
+                List.of(Files.readAllBytes(stacks), Files.readAllBytes(loads)),
+                "jitdump",
+                List.of(JitNamesTest.jitDump()),
+                "perf-map",
+                List.of("1000 20 one\r\n0x1010 0x20 two words\n".getBytes(StandardCharsets.UTF_8)));
     }
 
     static void parse(String parser, byte[] input) {
@@ -86,6 +94,8 @@ public final class Fuzzing {
         try {
             switch (parser) {
                 case "perf-data" -> report(content);
+                case "pt" -> DecoderFuzzing.raw(input);
+                case "pt-recording" -> DecoderFuzzing.recording(input);
                 case "jitdump" -> JitDump.read(content, CLOCKED, names);
                 case "perf-map" -> PerfMap.read(content, 0, names);
                 default -> throw new IllegalArgumentException("there is no parser " + parser);

@@ -30,9 +30,9 @@ final class Replay {
     private long activeTsc = FlowSink.NO_TIME;
 
     /// The time of the last branch that made a packet, or of the last event. Like perf, we give it to what follows.
- private long provenTime = FlowSink.NO_TIME;
+    private long provenTime = FlowSink.NO_TIME;
 
- private @Nullable Cause openGap;
+    private @Nullable Cause openGap;
 
     Replay(FlowSink sink, FlowDetail detail, Tally tally) {
         this.sink = sink;
@@ -91,9 +91,9 @@ final class Replay {
                 playItems(summary, values[at], instructions, time);
             }
             if (log.timed && Runs.madePacket(summary)) {
- provenTime = time;
- }
- instructions += Runs.instructions(summary);
+                provenTime = time;
+            }
+            instructions += Runs.instructions(summary);
             taken += Runs.takenBranches(summary);
         }
         tally.instructions = instructions;
@@ -124,7 +124,8 @@ final class Replay {
                     KINDS[facts & 0xff],
                     items[item],
                     to == Runs.OPEN_END ? reached : to,
-                    instructions + (facts >>> 8), timeOf(items[item + 2], time));
+                    instructions + (facts >>> 8),
+                    timeOf(items[item + 2], time));
             item += Runs.BRANCH_WORDS;
         } while (item < end);
     }
@@ -176,7 +177,7 @@ final class Replay {
             openGap = openGap == null ? gap.cause() : openGap;
             tally.add(gap);
             provenTime = Math.max(provenTime, time(activeTsc));
- sink.event(gap, tally.instructions, provenTime);
+            sink.event(gap, tally.instructions, provenTime);
             return;
         }
         if (event instanceof Value) {
@@ -184,7 +185,7 @@ final class Replay {
             showActivity();
         }
         provenTime = time(tsc);
- sink.event(event, tally.instructions, provenTime);
+        sink.event(event, tally.instructions, provenTime);
     }
 
     private void showActivity() {
@@ -194,8 +195,8 @@ final class Replay {
             tally.lostTime += time(tsc) - time(activeTsc);
         }
         openGap = null;
- activeTsc = tsc;
- provenTime = time(tsc);
+        activeTsc = tsc;
+        provenTime = time(tsc);
     }
 
     @SuppressWarnings("ReferenceEquality") // There is one object for each state of a thread.

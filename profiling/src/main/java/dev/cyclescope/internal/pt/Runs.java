@@ -16,7 +16,8 @@ final class Runs {
     /// In place of the target of a run's last branch, if the log has it. The code cannot lead to this address.
     static final long OPEN_END = Long.MIN_VALUE;
 
-    /// Marks an item that comes before the first branch of its run that made a packet, and so before that packet's time.
+    /// Marks an item that comes before the first branch of its run that made a packet, and so before that packet's
+    /// time.
     static final long EARLY = 1L << 40;
 
     private static final long EVERYWHERE = -1;
@@ -34,7 +35,7 @@ final class Runs {
     private int end;
     private int instructions;
     private int takenBranches;
- private boolean madePacket;
+    private boolean madePacket;
 
     Runs(FlowDetail detail, CodeSpace code) {
         this.code = code;
@@ -101,8 +102,8 @@ final class Runs {
 
     private void append(Block block, BranchKind kind, long target) {
         madePacket |= !block.end().isSilent();
- long early = madePacket || detail == FlowDetail.CALLS ? 0 : EARLY;
- instructions += block.instructions();
+        long early = madePacket || detail == FlowDetail.CALLS ? 0 : EARLY;
+        instructions += block.instructions();
         takenBranches += kind.isNear() ? 1 : 0;
         if (end + BRANCH_WORDS > items.length) {
             items = Arrays.copyOf(items, 2 * items.length);
@@ -135,8 +136,9 @@ final class Runs {
         }
         summaries[count] = instructions | takenBranches << 16 | (long) (end - start) << 24 | (long) start << 34;
         summaries[count] |= madePacket ? Long.MIN_VALUE : 0;
- madePacket = false;
- if (detail == FlowDetail.CALLS) { noteIdleTargets();
+        madePacket = false;
+        if (detail == FlowDetail.CALLS) {
+            noteIdleTargets();
         }
         start = end;
         instructions = takenBranches = 0;
