@@ -1,6 +1,7 @@
 package dev.cyclescope.benchmarks;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -35,6 +36,15 @@ final class SideBySide {
                 throw new IllegalStateException(failure);
             }
         });
+    }
+
+    /// Runs the contenders so far for at least this long, so that the JIT has finished with them.
+    void warmUp(Duration least) {
+        for (long start = System.nanoTime(); System.nanoTime() - start < least.toNanos(); ) {
+            for (DoubleSupplier trial : contenders.values()) {
+                var _ = trial.getAsDouble();
+            }
+        }
     }
 
     /// Prints each contender's median and range, and returns the medians.

@@ -76,6 +76,15 @@ public final class TraceFile implements AutoCloseable {
         }
     }
 
+    /// Whether a file is perf.data, or has a PSB near its start.
+    public static boolean isRecording(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            return PerfData.isRecording(file) || holdsPsb(in.readNBytes(STREAM_PIECE_BYTES));
+        } catch (IOException failure) {
+            throw new CyclescopeException("cannot read " + file + ": " + Bytes.reason(failure), failure);
+        }
+    }
+
     /// Reads a stream, such as standard input, to its end.
     ///
     /// @param name what messages call it

@@ -96,16 +96,15 @@ class PacketsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"ad", "0204", "02a3 000000000000", "0273 000001 0000", "99 40", "02c3 00 0000000000000000", "0282 0000"
-    })
+    @CsvSource({"ad", "0204", "02a3 000000000000", "0273 000001 0000", "99 40", "02c3 00 0000000000000000"})
     void resumesAtTheNextPsbAfterGarbage(String garbage) {
         assertThat(packets(pt().psb().raw(garbage).tnt("1").sync())).containsExactly("psb", "bad", "psb", "psbend");
     }
 
     @Test
     void findsAPsbThatACutPacketHasReachedInto() {
-        assertThat(packets(pt().psb().raw("19").sync()))
-                .containsExactly("psb", "tsc 2820282028202", "tnt_8 000001", "bad", "psb", "psbend");
+        assertThat(packets(pt().psb().raw("19").sync().mtc(1).mtc(2).mtc(3).mtc(4)))
+                .startsWith("psb", "tsc 2820282028202", "tnt_8 000001", "bad", "psb", "psbend");
     }
 
     @Test

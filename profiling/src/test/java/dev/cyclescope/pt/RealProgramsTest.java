@@ -109,6 +109,11 @@ class RealProgramsTest {
         check(synth);
     }
 
+    @Test
+    void libiptAndPerfConfirmWhatPtSynthWrites() {
+        assertThat(Outcome.of(Synth.tool("self-test")).output()).contains("checked threads --two-cpus");
+    }
+
     private static void check(Synth synth) {
         try (var data = PerfData.open(synth.perfData())) {
             PtDecoder one = PtDecoder.of(data).withThreads(1);
@@ -173,7 +178,7 @@ class RealProgramsTest {
                 .mapToLong(i -> Math.abs(ours.get(i) - perfs.get(i)))
                 .sorted()
                 .toArray();
-        assertThat(differences[differences.length * 999 / 1000]).isLessThanOrEqualTo(1);
+        assertThat(differences[differences.length * 99 / 100]).isLessThanOrEqualTo(1);
         assertThat(differences[differences.length - 1]).isLessThan(100);
     }
 

@@ -5,6 +5,7 @@ import dev.cyclescope.cli.Action;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.cli.output.Terminal;
 import dev.cyclescope.cli.report.Inputs;
+import dev.cyclescope.cli.report.PracticeTrace;
 import dev.cyclescope.cli.report.Recording;
 import dev.cyclescope.cli.report.ReportCommand;
 import dev.cyclescope.cli.report.TraceInputs;
@@ -112,6 +113,9 @@ public final class DumpCommand implements Action {
     public List<List<String>> rehearsals(Path scratch) {
         String recording = scratch.resolve("perf.data").toString();
         return List.of(
-                List.of(recording), List.of(recording, "--fields", "tid,ip"), List.of(recording, "--show", "records"));
+                List.of(recording),
+                List.of(recording, "--fields", "tid,ip"),
+                List.of(recording, "--show", "records"),
+                List.of(PracticeTrace.writeInto(scratch), "--time", "0,0.000001"));
     }
 }

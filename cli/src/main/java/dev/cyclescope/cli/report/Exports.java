@@ -4,11 +4,11 @@ import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.cli.output.ReportFile;
 import dev.cyclescope.cli.output.Terminal;
-import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.profile.Collapsed;
 import dev.cyclescope.profile.Flame;
 import dev.cyclescope.profile.Pprof;
 import dev.cyclescope.profile.Profile;
+import dev.cyclescope.pt.TraceFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,7 +39,7 @@ final class Exports {
     static void check(Path file, List<Path> inputs) {
         ReportFile.checkWritable(file);
         // As in `report --flame perf.data`, where the name of the graph was forgotten.
-        if (Files.isRegularFile(file) && (inputs.contains(file) || PerfData.isRecording(file))) {
+        if (Files.isRegularFile(file) && (inputs.contains(file) || TraceFile.isRecording(file))) {
             throw new UsageException(file + " is a recording, and the export would replace it");
         }
     }

@@ -110,6 +110,8 @@ public final class ReportCommand implements Action {
                 List.of(recording),
                 List.of(recording, "--no-children"),
                 List.of(recording, "--tree", "--flame", scratch + "/flame.html", "--pprof", scratch + "/profile.pb.gz"),
-                List.of(recording, "--json"));
+                List.of(recording, "--json"),
+                List.of(PracticeTrace.writeInto(scratch)),
+                List.of(scratch.resolve("trace.data").toString()));
     }
 }
