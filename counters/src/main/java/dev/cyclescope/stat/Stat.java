@@ -1,14 +1,20 @@
 package dev.cyclescope.stat;
 
 import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.events.CpuId;
 import dev.cyclescope.internal.events.Processor;
 import dev.cyclescope.internal.linux.Kernel;
-import dev.cyclescope.internal.stat.Request;
+import dev.cyclescope.internal.registers.Host;
+import dev.cyclescope.internal.stat.Backend;
+import dev.cyclescope.internal.stat.Direct;
+import dev.cyclescope.internal.stat.Opener;
 import dev.cyclescope.internal.stat.Requests;
 import dev.cyclescope.internal.stat.Tally;
+import dev.cyclescope.registers.Changes;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /// Counts events for a command, for running processes, or on CPUs.
@@ -31,6 +37,7 @@ public final class Stat {
     private final Set<EventSet> sets;
     private final Target target;
     private final Breakdown breakdown;
+    private final boolean direct;
 
     private Stat(
             Kernel kernel,
@@ -38,13 +45,15 @@ public final class Stat {
             List<String> names,
             Set<EventSet> sets,
             Target target,
-            Breakdown breakdown) {
+            Breakdown breakdown,
+            boolean direct) {
         this.kernel = kernel;
         this.processor = processor;
         this.names = names;
         this.sets = sets;
         this.target = target;
         this.breakdown = breakdown;
+        this.direct = direct;
     }
 
     /// With no names and no [EventSet], it counts [EventSet#DEFAULT].
@@ -53,26 +62,41 @@ public final class Stat {
     }
 
     static Stat of(Kernel kernel, String... events) {
-        return new Stat(kernel, Processor.of(kernel), List.of(events), Set.of(), new Target.Command(), Breakdown.NONE);
+        return new Stat(
+                kernel, Processor.of(kernel), List.of(events), Set.of(), new Target.Command(), Breakdown.NONE, false);
     }
 
     /// As [dev.cyclescope.events.Events#withLists].
     public Stat withLists(Path lists) {
-        return new Stat(kernel, processor.withLists(lists), names, sets, target, breakdown);
+        return new Stat(kernel, processor.withLists(lists), names, sets, target, breakdown, direct);
     }
 
     public Stat with(EventSet set) {
         var more = EnumSet.of(set);
         more.addAll(sets);
-        return new Stat(kernel, processor, names, more, target, breakdown);
+        return new Stat(kernel, processor, names, more, target, breakdown, direct);
     }
 
     public Stat on(Target newTarget) {
-        return new Stat(kernel, processor, names, sets, newTarget, breakdown);
+        return new Stat(kernel, processor, names, sets, newTarget, breakdown, direct);
     }
 
     public Stat by(Breakdown newBreakdown) {
-        return new Stat(kernel, processor, names, sets, target, newBreakdown);
+        return new Stat(kernel, processor, names, sets, target, newBreakdown, direct);
+    }
+
+    /// Counts [Target.Cpus] by programming their registers, as [dev.cyclescope.registers.DirectCounters] does.
+    /// Closing the session puts the registers back.
+    public Stat direct() {
+        return new Stat(kernel, processor, names, sets, target, breakdown, true);
+    }
+
+    /// The writes with which [#direct] would begin, on this processor or on another. It makes none.
+    public Changes directWrites(Optional<CpuId> other, String coreType) {
+        Host host = other.map(cpu -> Host.described(cpu, coreType))
+                .map(described -> processor.lists().map(described::withLists).orElse(described))
+                .orElseGet(() -> Host.of(kernel, processor).dry());
+        return direct(host).dryRun();
     }
 
     /// Counts the target for as long as the command runs.
@@ -98,7 +122,19 @@ public final class Stat {
         if (breakdown != Breakdown.NONE && !(target instanceof Target.Cpus)) {
             throw new CyclescopeException("only the counts of CPUs can be divided by CPU, core or socket");
         }
-        List<Request> requests = new Requests(kernel, processor, target).of(names, sets);
-        return new StatSession(new Tally(kernel, requests, target, breakdown), target, command);
+        return new StatSession(new Tally(kernel, backend(), target, breakdown), target, command);
+    }
+
+    private Backend backend() {
+        return direct
+                ? direct(Host.of(kernel, processor))
+                : new Opener(kernel, new Requests(kernel, processor, target).of(names, sets), target);
+    }
+
+    private Direct direct(Host host) {
+        if (target instanceof Target.Cpus(String list)) {
+            return new Direct(host, list, names, sets);
+        }
+        throw new CyclescopeException("registers count for CPUs, and cannot follow a process");
     }
 }

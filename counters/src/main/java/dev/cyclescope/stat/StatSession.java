@@ -30,7 +30,12 @@ public final class StatSession implements AutoCloseable {
         this.tally = tally;
         if (command.isEmpty()) {
             tally.open();
-            tally.enable();
+            try {
+                tally.enable();
+            } catch (RuntimeException failure) {
+                tally.close();
+                throw failure;
+            }
             child = null;
             if (target instanceof Target.Running(List<RunningProcess> processes)) {
                 processes.forEach(process -> watches.add(process.onExit()));
@@ -54,11 +59,16 @@ public final class StatSession implements AutoCloseable {
             running.waitFor();
             end(running);
         } catch (RuntimeException | Error failure) {
-            synchronized (this) {
-                tally.close();
+            Throwable worst = failure;
+            try {
+                synchronized (this) {
+                    tally.close();
+                }
+            } catch (CyclescopeException notPutBack) {
+                worst = notPutBack;
             }
-            started.completeExceptionally(failure);
-            ended.completeExceptionally(failure);
+            started.completeExceptionally(worst);
+            ended.completeExceptionally(worst);
         }
     }
 
@@ -143,7 +153,7 @@ public final class StatSession implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         watches.forEach(watch -> watch.cancel(false));
-        tally.close();
         ended.complete(null);
+        tally.close();
     }
 }

@@ -61,7 +61,11 @@ public final class Presented {
 
     /// Socket 0 has the cores 0,4 and 1,5, and socket 1 has 2,6 and 3,7. Each has two memory channels.
     public static FakeKernel skylakeServer() {
-        FakeKernel kernel = machine(intel(new FakeKernel(), "GenuineIntel-6-55-4"), "GenuineIntel-6-55-4", "", 2, 4, 2);
+        return skylakeServer(new FakeKernel());
+    }
+
+    static FakeKernel skylakeServer(FakeKernel kernel) {
+        machine(intel(kernel, "GenuineIntel-6-55-4"), "GenuineIntel-6-55-4", "", 2, 4, 2);
         kernel.pmu(
                 "cpu",
                 EventAttr.TYPE_RAW,
@@ -107,7 +111,11 @@ public final class Presented {
 
     /// The P-cores are 0,1 and 2,3, and the E-cores are 4 and 5.
     public static FakeKernel alderLake() {
-        FakeKernel kernel = machine(new FakeKernel(), "GenuineIntel-6-97-2", "", 1, 6, 1);
+        return alderLake(new FakeKernel());
+    }
+
+    static FakeKernel alderLake(FakeKernel kernel) {
+        machine(kernel, "GenuineIntel-6-97-2", "", 1, 6, 1);
         for (int cpu = 0; cpu < 4; cpu++) {
             place(kernel, cpu, 0, cpu < 2 ? "0-1" : "2-3");
         }
@@ -145,7 +153,11 @@ public final class Presented {
 
     /// Two cores with SMT, and one memory channel.
     public static FakeKernel zen4() {
-        return machine(new FakeKernel(), "AuthenticAMD-25-11-1", "", 1, 2, 2)
+        return zen4(new FakeKernel());
+    }
+
+    static FakeKernel zen4(FakeKernel kernel) {
+        return machine(kernel, "AuthenticAMD-25-11-1", "", 1, 2, 2)
                 .pmu("cpu", EventAttr.TYPE_RAW, "format/event", "config:0-7,32-35", "format/umask", "config:8-15")
                 .pmu(
                         "amd_umc_0",

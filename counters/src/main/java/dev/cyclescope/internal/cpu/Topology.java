@@ -1,5 +1,6 @@
 package dev.cyclescope.internal.cpu;
 
+import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.internal.linux.CpuList;
 import dev.cyclescope.internal.linux.Kernel;
 import java.util.BitSet;
@@ -22,6 +23,16 @@ public final class Topology {
         return (BitSet) online.clone();
     }
 
+    /// The CPUs of a list such as `0-3,8`, which must be online; for an empty list, all that are.
+    public BitSet choose(String list) {
+        BitSet cpus = list.isBlank() ? online() : CpuList.parse(list);
+        cpus.stream().filter(cpu -> !online.get(cpu)).findFirst().ifPresent(cpu -> {
+            throw new CyclescopeException(
+                    "CPU " + cpu + " is offline or does not exist; choose among " + CpuList.format(online));
+        });
+        return cpus;
+    }
+
     /// The lowest CPU of the same core. The kernel's `core_id` would repeat across sockets and dies.
     public int core(int cpu) {
         return siblings(cpu).nextSetBit(0);
@@ -37,7 +48,8 @@ public final class Topology {
         return online.stream().anyMatch(cpu -> siblings(cpu).cardinality() > 1);
     }
 
-    private BitSet siblings(int cpu) {
+    /// The CPU and its SMT siblings that are online. The caller must not change it.
+    public BitSet siblings(int cpu) {
         return siblings.computeIfAbsent(cpu, _ -> {
             BitSet cpus =
                     CpuList.parse(kernel.text(file(cpu, "thread_siblings_list")).orElse(""));

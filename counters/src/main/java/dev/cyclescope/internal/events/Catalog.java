@@ -22,7 +22,8 @@ public final class Catalog {
     private final boolean listed;
 
     /// @param lists null for the default place
-    Catalog(Optional<CpuId> cpu, @Nullable Path lists) {
+    /// @param others more built-in events
+    Catalog(Optional<CpuId> cpu, @Nullable Path lists, List<NamedEvent> others) {
         String variable = System.getenv().getOrDefault(VARIABLE, "");
         Path named = lists != null || variable.isEmpty() ? lists : existing(Path.of(variable));
         Path place = named == null ? ListFiles.cache() : named;
@@ -32,6 +33,7 @@ public final class Catalog {
         Map<String, Core> cores = cpu.<Map<String, Core>>map(Core::of).orElse(Map.of());
         cores.forEach((pmu, core) -> CommonEvents.of(core, pmu).forEach(this::add));
 
+        others.forEach(this::add);
         String processor = cpu.map(CpuId::toString).orElse("this processor");
         String more = named != null
                 ? place + " has no list for " + processor

@@ -82,7 +82,7 @@ public final class Download {
                 }
             }
         }
-        if (!new Catalog(Optional.of(cpu), staging).listed()) {
+        if (!new Catalog(Optional.of(cpu), staging, List.of()).listed()) {
             throw new CyclescopeException(origin + " has no list for " + cpu);
         }
     }

@@ -22,18 +22,23 @@ public final class Processor {
 
     private final @Nullable Kernel kernel;
     private final Supplier<Optional<CpuId>> id;
+    private final @Nullable Path lists;
+    private final List<NamedEvent> uncore;
     private final Supplier<Catalog> catalog;
     private final Supplier<List<PmuFormat>> cores = once(this::findCores);
     private final Supplier<List<PmuFormat>> pmus = once(this::findPmus);
 
-    private Processor(@Nullable Kernel kernel, Supplier<Optional<CpuId>> id, @Nullable Path lists) {
+    private Processor(
+            @Nullable Kernel kernel, Supplier<Optional<CpuId>> id, @Nullable Path lists, List<NamedEvent> uncore) {
         this.kernel = kernel;
         this.id = id;
-        this.catalog = once(() -> new Catalog(id.get(), lists));
+        this.lists = lists;
+        this.uncore = uncore;
+        this.catalog = once(() -> new Catalog(id.get(), lists, uncore));
     }
 
     public static Processor of(Kernel kernel) {
-        return new Processor(kernel, once(() -> new CpuInfo(kernel).id()), null);
+        return new Processor(kernel, once(() -> new CpuInfo(kernel).id()), null, List.of());
     }
 
     /// A processor that is known only by what its vendor publishes.
@@ -41,11 +46,16 @@ public final class Processor {
         if (!cpu.isIntel() && !cpu.isAmd()) {
             throw new CyclescopeException("the vendor in " + cpu + " must be " + CpuId.INTEL + " or " + CpuId.AMD);
         }
-        return new Processor(null, () -> Optional.of(cpu), null);
+        return new Processor(null, () -> Optional.of(cpu), null, List.of());
     }
 
     public Processor withLists(Path place) {
-        return new Processor(kernel, id, Catalog.existing(place));
+        return new Processor(kernel, id, Catalog.existing(place), uncore);
+    }
+
+    /// For programming the uncore without the kernel: its PMUs are then those of these events and of the lists.
+    public Processor withUncore(List<NamedEvent> events) {
+        return new Processor(kernel, id, lists, events);
     }
 
     private static <T> Supplier<T> once(Supplier<T> maker) {
@@ -65,6 +75,11 @@ public final class Processor {
 
     public Optional<CpuId> id() {
         return id.get();
+    }
+
+    /// Where the lists are, if a place was named.
+    public Optional<Path> lists() {
+        return Optional.ofNullable(lists);
     }
 
     public Catalog catalog() {
@@ -93,7 +108,7 @@ public final class Processor {
 
     private List<PmuFormat> findPmus() {
         List<String> coreNames = cores().stream().map(PmuFormat::name).toList();
-        Stream<PmuFormat> others = kernel != null
+        Stream<PmuFormat> others = kernel != null && uncore.isEmpty()
                 ? Pmu.all(kernel).stream()
                         .filter(pmu -> !coreNames.contains(pmu.name()))
                         .map(pmu -> PmuFormat.of(pmu, false))

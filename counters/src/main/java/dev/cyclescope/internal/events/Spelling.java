@@ -10,13 +10,13 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /// Finds the names that a misspelt one was probably meant to be.
-final class Spelling {
+public final class Spelling {
     private static final int MOST_SUGGESTIONS = 3;
 
     private Spelling() {}
 
     /// A question such as "did you mean cycles?", if any name is near enough.
-    static Optional<String> suggestion(String typed, Collection<String> names) {
+    public static Optional<String> suggestion(String typed, Collection<String> names) {
         List<String> near = nearest(typed, names);
         near = near.isEmpty() ? withTheSameWords(typed, names) : near;
         return near.isEmpty() ? Optional.empty() : Optional.of("did you mean " + String.join(" or ", near) + "?");

@@ -40,6 +40,19 @@ public final class Affinity implements AutoCloseable {
         return new Affinity(before);
     }
 
+    /// Keeps the calling thread, and whatever it starts meanwhile, on the CPUs of a list; an empty one changes nothing.
+    public static Affinity confine(String list) {
+        BitSet before = current();
+        try {
+            set(list.isBlank() ? before : CpuList.parse(list));
+        } catch (SystemCallException refused) {
+            throw new CyclescopeException(
+                    "CPU " + list + " is outside this process's cpuset; choose among " + CpuList.format(before),
+                    refused);
+        }
+        return new Affinity(before);
+    }
+
     /// The CPUs that the calling thread may run on.
     public static BitSet current() {
         try (var arena = Arena.ofConfined()) {

@@ -57,6 +57,21 @@ public interface Kernel {
     /// Returns the address of an executable copy of `code`, which is never unmapped.
     long loadCode(byte[] code);
 
+    /// EAX, EBX, ECX and EDX after the x86 CPUID instruction, on one CPU or on [#ANY_CPU].
+    default int[] cpuid(int cpu, int leaf, int subleaf) {
+        return CpuidInstruction.run(this, cpu, leaf, subleaf);
+    }
+
+    /// Opens a file of registers, such as `/dev/cpu/0/msr`.
+    default Device openDevice(String absolute, boolean writable) {
+        return Descriptor.open(path(absolute), writable);
+    }
+
+    /// Maps whole pages of a file such as `/dev/mem` for reading. Offsets count from `start`.
+    default Device mapDevice(String absolute, long start, long bytes) {
+        return Descriptor.map(path(absolute), start, bytes);
+    }
+
     /// The trimmed content of a file under `/sys` or `/proc`; empty if it is absent or may not be read.
     default Optional<String> text(String absolute) {
         // Not Files.readString: a sysctl answers only its first read, and that method's first is of one byte.

@@ -11,8 +11,17 @@ public final class RefusedException extends CyclescopeException {
     private final transient Refusal refusal;
 
     public RefusedException(String events, Refusal refusal) {
-        super("cannot count " + events + ": " + refusal.text());
+        this(refusal, "count " + events);
+    }
+
+    private RefusedException(Refusal refusal, String action) {
+        super("cannot " + action + ": " + refusal.text());
         this.refusal = refusal;
+    }
+
+    /// For an action other than counting.
+    public static RefusedException cannot(String action, Refusal refusal) {
+        return new RefusedException(refusal, action);
     }
 
     public Refusal refusal() {

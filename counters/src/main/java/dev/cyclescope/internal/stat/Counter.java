@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /// A group of events of one PMU, open on one thread or one CPU.
-final class Counter implements AutoCloseable {
+public final class Counter implements AutoCloseable {
     static final int ALL_THREADS = -1;
 
     // Positions in a reading.
@@ -34,10 +34,10 @@ final class Counter implements AutoCloseable {
     /// Where a counter counts.
     ///
     /// @param atExec whether the kernel is to start it, when a child of the calling thread runs a program
-    record Place(int thread, int cpu, boolean atExec) {}
+    public record Place(int thread, int cpu, boolean atExec) {}
 
     /// @param position that of the event among all that are counted
-    record Member(int position, Event event, Event.Encoding encoding) {}
+    public record Member(int position, Event event, Event.Encoding encoding) {}
 
     final Place place;
     final List<Member> members;

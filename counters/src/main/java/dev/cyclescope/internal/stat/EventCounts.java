@@ -43,18 +43,21 @@ final class EventCounts {
         this.coreTypes = coreTypes;
     }
 
-    void add(Counter counter, int member, long[] before, long[] after) {
-        Event.Encoding leader = counter.members.getFirst().encoding();
+    void addLost(Backend.Group group, String reason) {
+        long[] nothing = new long[Counter.COUNTS + 1];
+        add(group, 0, nothing, nothing);
+        substitute = new Count.Missing(reason);
+    }
+
+    void add(Backend.Group group, int member, long[] before, long[] after) {
+        Event.Encoding leader = group.members().getFirst().encoding();
         if (leader.core()) {
             corePmus.add(leader.pmu());
         }
-        groupSize = counter.members.size();
-        followsThreads = counter.place.cpu() == Kernel.ANY_CPU;
-        if (before.length == 0 || after.length == 0) {
-            substitute = new Count.Missing("the kernel could not keep it on the hardware");
-            before = after = new long[Counter.COUNTS + groupSize];
-        }
-        parts.computeIfAbsent(followsThreads ? counter.place.thread() : counter.place.cpu(), _ -> new ArrayList<>())
+        groupSize = group.members().size();
+        followsThreads = group.place().cpu() == Kernel.ANY_CPU;
+        parts.computeIfAbsent(
+                        followsThreads ? group.place().thread() : group.place().cpu(), _ -> new ArrayList<>())
                 .add(new Amount.Part(
                         leader.pmu(),
                         after[Counter.COUNTS + member] - before[Counter.COUNTS + member],

@@ -2,6 +2,7 @@ package dev.cyclescope.internal.stat;
 
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.counters.Count;
+import dev.cyclescope.experiment.Spread;
 import dev.cyclescope.process.Exit;
 import dev.cyclescope.process.Usage;
 import dev.cyclescope.stat.Metric;
@@ -105,12 +106,6 @@ public final class Means {
     }
 
     private static <T> double spread(List<T> runs, ToDoubleFunction<T> figure) {
-        double mean = mean(runs, figure);
-        double variance = runs.stream()
-                        .mapToDouble(figure)
-                        .map(value -> (value - mean) * (value - mean))
-                        .sum()
-                / (runs.size() - 1);
-        return variance == 0 ? 0 : Math.sqrt(variance / runs.size()) / mean;
+        return Spread.of(runs.stream().mapToDouble(figure).toArray()).relativeError();
     }
 }

@@ -1,6 +1,5 @@
 package dev.cyclescope.internal.stat;
 
-import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.events.Event;
 import dev.cyclescope.events.Modifiers;
 import dev.cyclescope.internal.cpu.Topology;
@@ -22,44 +21,83 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /// Opens each [Request] on the right threads or CPUs, for each PMU that counts it.
-final class Opener implements AutoCloseable {
+public final class Opener implements Backend {
     private static final int ATTACH_ATTEMPTS = 5;
 
-    final List<Event> events = new ArrayList<>();
-    final List<Counter> counters = new ArrayList<>();
-    final List<String> notes = new ArrayList<>();
-    final boolean kernelPermitted;
+    private final List<Event> events = new ArrayList<>();
+    private final List<Counter> counters = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+    private final boolean kernelPermitted;
 
     private final Kernel kernel;
+    private final List<Request> requests;
     private final Target target;
     private final Topology topology;
     private final BitSet cpus;
     private Set<Integer> threads = Set.of();
 
-    Opener(Kernel kernel, Target target, Topology topology) {
+    public Opener(Kernel kernel, List<Request> requests, Target target) {
         this.kernel = kernel;
+        this.requests = requests;
         this.target = target;
-        this.topology = topology;
+        this.topology = new Topology(kernel);
         this.kernelPermitted = Attributes.kernelPermitted(kernel);
-        BitSet online = topology.online();
-        cpus = target instanceof Target.Cpus(String list) && !list.isBlank() ? CpuList.parse(list) : online;
-        cpus.stream().filter(cpu -> !online.get(cpu)).findFirst().ifPresent(cpu -> {
-            throw new CyclescopeException(
-                    "CPU " + cpu + " is offline or does not exist; choose among " + CpuList.format(online));
-        });
+        this.cpus = topology.choose(target instanceof Target.Cpus(String list) ? list : "");
     }
 
-    /// The target's CPUs, or all of them if it is not CPUs.
-    BitSet cpus() {
-        return cpus;
+    @Override
+    public List<Event> events() {
+        return events;
+    }
+
+    @Override
+    public List<Group> groups() {
+        return counters.stream()
+                .map(counter -> new Group(counter.place, counter.members))
+                .toList();
+    }
+
+    @Override
+    public List<String> notes() {
+        return notes;
+    }
+
+    @Override
+    public boolean kernelPermitted() {
+        return kernelPermitted;
+    }
+
+    @Override
+    public void enable() {
+        for (Counter counter : counters) {
+            counter.enable();
+        }
+    }
+
+    @Override
+    public void disable() {
+        for (Counter counter : counters) {
+            counter.disable();
+        }
+    }
+
+    @Override
+    public List<long[]> read() {
+        return counters.stream().map(Counter::read).toList();
+    }
+
+    @Override
+    public String whyLost(int group) {
+        return "the kernel could not keep it on the hardware";
     }
 
     /// A thread that starts meanwhile may or may not inherit the counters, so it takes a pass in which none does.
-    void open(List<Request> requests) {
+    @Override
+    public void open() {
         try {
             for (int attempt = 1; ; attempt++) {
                 threads = currentThreads();
-                openAll(requests);
+                openAll();
                 if (threads.containsAll(currentThreads()) && (threads.isEmpty() || allReadable())) {
                     return;
                 }
@@ -89,7 +127,7 @@ final class Opener implements AutoCloseable {
         return found;
     }
 
-    private void openAll(List<Request> requests) {
+    private void openAll() {
         var leftOut = new LinkedHashMap<String, StringJoiner>();
         RefusedException first = null;
         for (Request request : requests) {

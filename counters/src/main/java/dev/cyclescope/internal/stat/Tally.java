@@ -18,38 +18,34 @@ import org.jspecify.annotations.Nullable;
 /// The open counters of one run, and their results. Its user keeps threads from using it at once.
 public final class Tally implements AutoCloseable {
     private final Kernel kernel;
-    private final List<Request> requests;
     private final Target target;
     private final Breakdown breakdown;
     private final Topology topology;
-    private final Opener opener;
+    private final Backend backend;
+    private List<Backend.Group> groups = List.of();
     private long startNanos;
 
-    public Tally(Kernel kernel, List<Request> requests, Target target, Breakdown breakdown) {
+    public Tally(Kernel kernel, Backend backend, Target target, Breakdown breakdown) {
         this.kernel = kernel;
-        this.requests = requests;
         this.target = target;
         this.breakdown = breakdown;
         this.topology = new Topology(kernel);
-        this.opener = new Opener(kernel, target, topology);
+        this.backend = backend;
     }
 
     /// For a command, on the thread that will start it.
     public void open() {
-        opener.open(requests);
+        backend.open();
+        groups = backend.groups();
     }
 
     public void enable() {
-        for (Counter counter : opener.counters) {
-            counter.enable();
-        }
+        backend.enable();
         startNanos = System.nanoTime();
     }
 
     public void disable() {
-        for (Counter counter : opener.counters) {
-            counter.disable();
-        }
+        backend.disable();
     }
 
     public long elapsedNanos() {
@@ -61,13 +57,13 @@ public final class Tally implements AutoCloseable {
         long nanos = finished != null && target instanceof Target.Command
                 ? finished.usage().elapsedNanos()
                 : elapsedNanos();
-        return new Snapshot(opener.counters.stream().map(Counter::read).toList(), nanos, finished);
+        return new Snapshot(backend.read(), nanos, finished);
     }
 
     public Snapshot zero() {
         return new Snapshot(
-                opener.counters.stream()
-                        .map(counter -> new long[Counter.COUNTS + counter.members.size()])
+                groups.stream()
+                        .map(group -> new long[Counter.COUNTS + group.members().size()])
                         .toList(),
                 0,
                 null);
@@ -79,13 +75,14 @@ public final class Tally implements AutoCloseable {
         Optional<Child> finished = Optional.ofNullable(to.finished());
         Optional<Usage> usage = finished.filter(_ -> from == null && target instanceof Target.Command)
                 .map(Child::usage);
-        var notes = new LinkedHashSet<>(opener.notes);
+        var notes = new LinkedHashSet<>(backend.notes());
         List<EventCounts> counts = counts(start, to);
-        counts.forEach(event -> event.judge(opener.kernelPermitted, usage, neverStarted(to)));
+        counts.forEach(event -> event.judge(backend.kernelPermitted(), usage, neverStarted(to)));
         long elapsed = Math.max(0, to.nanos() - start.nanos());
         var sections = new Sections(kernel, topology, counts, elapsed);
-        List<Section> divided =
-                target instanceof Target.Cpus ? sections.by(breakdown, opener.cpus()) : List.of(sections.ofThreads());
+        List<Section> divided = target instanceof Target.Cpus(String list)
+                ? sections.by(breakdown, topology.choose(list))
+                : List.of(sections.ofThreads());
         notes.addAll(Notes.of(kernel, target, counts, divided));
         return new StatResult(divided, elapsed, Double.NaN, 1, finished.map(Child::waitFor), usage, List.copyOf(notes));
     }
@@ -93,23 +90,28 @@ public final class Tally implements AutoCloseable {
     /// The kernel takes the counters away from a program that gains privileges, before they have run at all.
     private boolean neverStarted(Snapshot snapshot) {
         return snapshot.finished() != null
-                && IntStream.range(0, opener.counters.size())
-                        .filter(i -> opener.counters.get(i).place.atExec())
+                && IntStream.range(0, groups.size())
+                        .filter(i -> groups.get(i).place().atExec())
                         .mapToObj(snapshot.readings()::get)
                         .allMatch(reading -> reading.length > 0 && reading[Counter.ENABLED] == 0);
     }
 
     private List<EventCounts> counts(Snapshot from, Snapshot to) {
         int coreTypes = Pmu.cores(kernel).size();
-        List<EventCounts> counts = opener.events.stream()
+        List<EventCounts> counts = backend.events().stream()
                 .map(event -> new EventCounts(kernel, event, coreTypes))
                 .toList();
-        for (int i = 0; i < opener.counters.size(); i++) {
-            Counter counter = opener.counters.get(i);
+        for (int i = 0; i < groups.size(); i++) {
+            Backend.Group group = groups.get(i);
             long[] before = from.readings().get(i);
             long[] after = to.readings().get(i);
-            for (int member = 0; member < counter.members.size(); member++) {
-                counts.get(counter.members.get(member).position()).add(counter, member, before, after);
+            for (int member = 0; member < group.members().size(); member++) {
+                EventCounts event = counts.get(group.members().get(member).position());
+                if (before.length == 0 || after.length == 0) {
+                    event.addLost(group, backend.whyLost(i));
+                } else {
+                    event.add(group, member, before, after);
+                }
             }
         }
         return counts;
@@ -117,6 +119,6 @@ public final class Tally implements AutoCloseable {
 
     @Override
     public void close() {
-        opener.close();
+        backend.close();
     }
 }
