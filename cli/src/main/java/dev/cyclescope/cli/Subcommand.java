@@ -6,7 +6,9 @@ import dev.cyclescope.cli.dump.DumpCommand;
 import dev.cyclescope.cli.events.EventsCommand;
 import dev.cyclescope.cli.jitter.JitterCommand;
 import dev.cyclescope.cli.measure.MeasureCommand;
+import dev.cyclescope.cli.msr.MsrCommand;
 import dev.cyclescope.cli.output.Table;
+import dev.cyclescope.cli.prefetch.PrefetchCommand;
 import dev.cyclescope.cli.record.RecordCommand;
 import dev.cyclescope.cli.report.ReportCommand;
 import dev.cyclescope.cli.stat.StatCommand;
@@ -27,6 +29,8 @@ enum Subcommand {
     // Whole processes and machines.
     STAT("Count events for a command, a process or the machine.", () -> new StatCommand()),
     EVENTS("Find events, and the bits that program them.", () -> new EventsCommand()),
+    PREFETCH("Turn hardware prefetchers off, and see what each does for a command.", () -> new PrefetchCommand()),
+    MSR("Read, decode and program the counters' registers.", () -> new MsrCommand()),
     DOCTOR("Show what works on this machine, and how to fix what does not.", () -> new DoctorCommand()),
 
     // Recordings.

@@ -8,6 +8,7 @@ import dev.cyclescope.testing.Outcome;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.stream.Stream;
+import picocli.CommandLine;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -30,6 +31,17 @@ public final class Cli {
         var out = new ByteArrayOutputStream();
         var err = new ByteArrayOutputStream();
         int status = Main.run(Stream.of(arguments).map(String::valueOf).toArray(String[]::new), new Terminal(out, err));
+        return new Outcome(status, out.toString(UTF_8), err.toString(UTF_8));
+    }
+
+    /// Runs a command that the test has set up, as on a fake machine. Its failures are thrown.
+    public static Outcome runAction(Action action, String... arguments) {
+        var out = new ByteArrayOutputStream();
+        var err = new ByteArrayOutputStream();
+        var terminal = new Terminal(out, err);
+        new CommandLine(action).setStopAtPositional(action.runsAnotherProgram()).parseArgs(arguments);
+        int status = action.run(terminal);
+        terminal.finish();
         return new Outcome(status, out.toString(UTF_8), err.toString(UTF_8));
     }
 

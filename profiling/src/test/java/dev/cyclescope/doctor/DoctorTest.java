@@ -4,12 +4,15 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.cyclescope.internal.doctor.Trials;
 import dev.cyclescope.internal.linux.Arch;
 import dev.cyclescope.internal.linux.Errno;
 import dev.cyclescope.internal.linux.SystemCallException;
 import dev.cyclescope.internal.records.EventAttr;
 import dev.cyclescope.internal.records.UserPage;
+import dev.cyclescope.registers.PresentedMsr;
 import dev.cyclescope.testing.FakeKernel;
+import dev.cyclescope.testing.FakeRegisters;
 import dev.cyclescope.testing.Presented;
 import java.util.ArrayList;
 import java.util.List;
@@ -215,11 +218,23 @@ class DoctorTest {
     }
 
     @Test
+    void registersThatAnEarlierRunLeftChanged() {
+        FakeRegisters machine = FakeRegisters.haswell(4);
+        PresentedMsr.of(machine).write("0", "0x1a4", 1);
+        assertThat(new Trials(machine)
+                        .tryOut(Mechanism.MSRS)
+                        .obstacle()
+                        .orElseThrow()
+                        .fix())
+                .endsWith("msr restore");
+    }
+
+    @Test
     void anMsrDeviceThatCannotBeReadOrWritten() {
         capableMachine().file("/sys/module/msr/parameters/allow_writes", "off");
         assertThat(obstacle(Mechanism.MSRS).cause()).contains("allow_writes");
-        assertThat(kernel.path("/dev/cpu/0/msr").toFile().delete()).isTrue();
-        kernel.file("/dev/cpu/0/msr/unreadable", "");
+        // A device that gives less than was asked for is refusing.
+        kernel.file("/dev/cpu/0/msr", "");
         assertThat(obstacle(Mechanism.MSRS).kind()).isEqualTo("needs_root");
     }
 }

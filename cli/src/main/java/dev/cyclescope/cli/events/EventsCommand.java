@@ -1,8 +1,8 @@
 package dev.cyclescope.cli.events;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.cli.Action;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.cli.output.ReportFile;
@@ -95,7 +95,9 @@ public final class EventsCommand implements Action {
         String verb = operands.isEmpty() ? "list" : operands.getFirst().toLowerCase(Locale.ROOT);
         String[] words = operands.stream().skip(1).toArray(String[]::new);
         check(verb, words.length);
-        Events events = cpuId == null ? Events.here() : Events.of(cpu(cpuId));
+        Events events = cpuId == null
+                ? Events.here()
+                : Events.of(UsageException.unless(() -> CpuId.parse(requireNonNull(cpuId))));
         events = lists == null ? events : events.withLists(lists);
         EventsView view = json ? new EventsJson(terminal, events) : new EventsText(terminal, events);
         switch (verb) {
@@ -128,14 +130,6 @@ public final class EventsCommand implements Action {
         }
         if (json && (fetching || verb.equals("snippet"))) {
             throw new UsageException("--json is for list, encode and decode");
-        }
-    }
-
-    private static CpuId cpu(String text) {
-        try {
-            return CpuId.parse(text);
-        } catch (CyclescopeException malformed) {
-            throw new UsageException(String.valueOf(malformed.getMessage()));
         }
     }
 

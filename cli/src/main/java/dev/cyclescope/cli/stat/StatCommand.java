@@ -4,7 +4,11 @@ import dev.cyclescope.cli.Action;
 import dev.cyclescope.cli.DurationOption;
 import dev.cyclescope.cli.Signals;
 import dev.cyclescope.cli.UsageException;
+import dev.cyclescope.cli.msr.ChangesReport;
+import dev.cyclescope.cli.msr.DryRunOptions;
+import dev.cyclescope.cli.output.Destination;
 import dev.cyclescope.cli.output.Terminal;
+import dev.cyclescope.events.CpuId;
 import dev.cyclescope.process.CannotRunException;
 import dev.cyclescope.process.Child;
 import dev.cyclescope.process.Exit;
@@ -32,7 +36,8 @@ import picocli.CommandLine.Parameters;
             "  cyclescope stat -- make test",
             "  cyclescope stat -r 10 -e '{cycles:u,instructions:u}' -- ./sort-keys",
             "  cyclescope stat -p 4711 -I 1000",
-            "  cyclescope stat -a --per-core -e L2_RQSTS.ALL_PF -- sleep 5"
+            "  cyclescope stat -a --per-core -e L2_RQSTS.ALL_PF -- sleep 5",
+            "  sudo cyclescope stat --direct -C 2 -e IDQ.MS_UOPS -- taskset -c 2 ./sort-keys"
         })
 public final class StatCommand implements Action {
     private static final int MOST_RUNS = 100_000;
@@ -69,6 +74,9 @@ public final class StatCommand implements Action {
             description = "Write the results to FILE, or with - to standard output.")
     private @Nullable Path output;
 
+    @Mixin
+    private final DryRunOptions dry = new DryRunOptions();
+
     @Parameters(hidden = true)
     private List<String> command = new ArrayList<>();
 
@@ -95,6 +103,14 @@ public final class StatCommand implements Action {
         Optional<Duration> period = Optional.ofNullable(interval).map(StatCommand::period);
         check(period.isPresent());
         Stat stat = counted.stat(command);
+        Optional<CpuId> other = dry.other(true);
+        if (dry.isDry()) {
+            if (!counted.isDirect()) {
+                throw new UsageException("--dry-run is for --direct");
+            }
+            ChangesReport.print(terminal, stat.directWrites(other, dry.coreType()), true, json);
+            return 0;
+        }
         Report report = json
                 ? new JsonReport(command)
                 : separator != null

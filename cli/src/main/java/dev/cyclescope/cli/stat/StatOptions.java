@@ -1,7 +1,7 @@
 package dev.cyclescope.cli.stat;
 
-import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.cli.UsageException;
+import dev.cyclescope.cli.msr.CpuOptions;
 import dev.cyclescope.process.RunningProcess;
 import dev.cyclescope.stat.Breakdown;
 import dev.cyclescope.stat.EventSet;
@@ -73,8 +73,18 @@ final class StatOptions {
     @Option(names = "--per-socket", description = "Show each socket.")
     private boolean perSocket;
 
+    @Option(
+            names = "--direct",
+            description = "With -a or -C: program the registers, and not through perf events. Needs root.")
+    private boolean direct;
+
+    boolean isDirect() {
+        return direct;
+    }
+
     Stat stat(List<String> command) {
         Stat stat = Stat.of(events.toArray(String[]::new)).on(target(command)).by(breakdown());
+        stat = direct ? stat.direct() : stat;
         stat = lists == null ? stat : stat.withLists(lists);
         stat = detailed && events.isEmpty() ? stat.with(EventSet.DEFAULT) : stat;
         stat = detailed ? stat.with(EventSet.CACHES) : stat;
@@ -88,6 +98,9 @@ final class StatOptions {
 
     private Target target(List<String> command) {
         boolean running = !pids.isEmpty() || !tids.isEmpty();
+        if (direct && !onCpus()) {
+            throw new UsageException("--direct counts whole CPUs, and needs -C or -a");
+        }
         if (running && onCpus()) {
             throw new UsageException("count either processes (-p, -t) or CPUs (-a, -C)");
         }
@@ -97,23 +110,12 @@ final class StatOptions {
                     .toList());
         }
         if (onCpus()) {
-            return cpus == null ? Target.Cpus.ALL : listed(cpus);
+            return cpus == null ? Target.Cpus.ALL : CpuOptions.checked(cpus);
         }
         if (command.isEmpty()) {
             throw new UsageException("give a command to count, a process with -p, or all CPUs with -a");
         }
         return new Target.Command();
-    }
-
-    private static Target listed(String cpus) {
-        if (cpus.isBlank()) {
-            throw new UsageException("-C needs a list of CPUs, such as 0-3,8");
-        }
-        try {
-            return new Target.Cpus(cpus);
-        } catch (CyclescopeException malformed) {
-            throw new UsageException(String.valueOf(malformed.getMessage()));
-        }
     }
 
     private Breakdown breakdown() {

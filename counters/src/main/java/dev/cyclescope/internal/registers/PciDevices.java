@@ -3,6 +3,7 @@ package dev.cyclescope.internal.registers;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.registers.Register;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -45,7 +46,7 @@ final class PciDevices {
     }
 
     private Stream<String> withId(int id) {
-        return ids.keySet().stream().filter(device -> ids.get(device) == id);
+        return ids.entrySet().stream().filter(device -> device.getValue() == id).map(Map.Entry::getKey);
     }
 
     /// A socket's buses begin with that of its controller, which knows its node and the node of each socket.

@@ -8,6 +8,7 @@ import dev.cyclescope.internal.events.Attributes;
 import dev.cyclescope.internal.events.CpuInfo;
 import dev.cyclescope.internal.events.EventResolver;
 import dev.cyclescope.internal.linux.Arch;
+import dev.cyclescope.internal.linux.DeviceRefusals;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.Libc;
 import dev.cyclescope.internal.linux.Memory;
@@ -162,13 +163,7 @@ final class CoreTrials {
             return Trial.refused(new Refusal(
                     Refusal.Kind.UNSUPPORTED, "this processor or kernel has no " + feature, "use a machine that has"));
         }
-        return Trial.refused(
-                Pmu.cores(kernel).isEmpty()
-                        ? Refusal.ofNoPmu()
-                        : new Refusal(
-                                Refusal.Kind.UNSUPPORTED,
-                                "the hypervisor does not pass on " + feature,
-                                "use a bare-metal machine"));
+        return Trial.refused(Pmu.cores(kernel).isEmpty() ? Refusal.ofNoPmu() : DeviceRefusals.ofHypervisor(feature));
     }
 
     RefusedException lacksIntels(String feature) {

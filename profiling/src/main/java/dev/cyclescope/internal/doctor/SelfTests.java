@@ -21,9 +21,11 @@ public final class SelfTests {
     private static final int ROUNDS = 15;
     private static final double TOLERANCE = 0.001;
 
+    private final Kernel kernel;
     private final KnownLoop loop;
 
     public SelfTests(Kernel kernel) {
+        this.kernel = kernel;
         this.loop = new KnownLoop(kernel);
     }
 
@@ -34,7 +36,8 @@ public final class SelfTests {
                 count("branches", "branches:u", 1_000_000, 1, loop::run),
                 count("page faults", "page-faults:u", 100, 1, SelfTests::touchPages),
                 count("breakpoint", store, 100, 1, loop::run),
-                count("tracepoint", "syscalls:sys_enter_sched_getaffinity", 100, 1, SelfTests::callTheKernel));
+                count("tracepoint", "syscalls:sys_enter_sched_getaffinity", 100, 1, SelfTests::callTheKernel),
+                MsrSelfTest.run(kernel));
     }
 
     private static void touchPages(long pages) {

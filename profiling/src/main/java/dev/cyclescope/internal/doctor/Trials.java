@@ -11,6 +11,8 @@ import dev.cyclescope.internal.events.CpuInfo;
 import dev.cyclescope.internal.events.EventResolver;
 import dev.cyclescope.internal.linux.Arch;
 import dev.cyclescope.internal.linux.CpuList;
+import dev.cyclescope.internal.linux.Device;
+import dev.cyclescope.internal.linux.DeviceRefusals;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.PerfEvent;
 import dev.cyclescope.internal.linux.Pmu;
@@ -19,11 +21,7 @@ import dev.cyclescope.internal.linux.RefusedException;
 import dev.cyclescope.internal.linux.Ring;
 import dev.cyclescope.internal.linux.SystemCallException;
 import dev.cyclescope.internal.records.EventAttr;
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.cyclescope.internal.registers.Recovery;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -181,25 +179,21 @@ public final class Trials {
         if (kernel.arch() != Arch.X86_64) {
             throw cores.lacks("MSRs");
         }
-        Path device = kernel.path("/dev/cpu/" + firstCpu() + "/msr");
-        if (!Files.exists(device)) {
-            throw Trial.refused(new Refusal(
-                    Refusal.Kind.NO_DRIVER, "there is no /dev/cpu/N/msr", "load its driver with: sudo modprobe msr"));
+        String file = "/dev/cpu/" + firstCpu() + "/msr";
+        try (Device registers = kernel.openDevice(file, false)) {
+            registers.read(TSC_MSR, Long.BYTES);
+        } catch (SystemCallException failure) {
+            throw Trial.refused(DeviceRefusals.of(kernel, file, false, failure));
         }
-        try (FileChannel registers = FileChannel.open(device)) {
-            registers.read(ByteBuffer.allocate(Long.BYTES), TSC_MSR);
-        } catch (IOException _) {
-            throw Trial.refused(new Refusal(
-                    Refusal.Kind.NEEDS_ROOT, "reading /dev/cpu/N/msr needs root, with CAP_SYS_RAWIO", "run with sudo"));
-        }
-        Optional<Refusal> noWrites = Refusal.ofLockdown(kernel)
-                .or(() -> kernel.text("/sys/module/msr/parameters/allow_writes")
-                        .filter("off"::equals)
-                        .map(_ -> new Refusal(
-                                Refusal.Kind.POLICY,
-                                "msr.allow_writes is off",
-                                "allow writes with: echo on | sudo tee /sys/module/msr/parameters/allow_writes")));
-        return new Trial(noWrites.isPresent() ? "reads only" : "reads work; writes were not tried", noWrites);
+        Optional<Refusal> noWrites = DeviceRefusals.ofMsrWrites(kernel);
+        Optional<Refusal> leftover = Recovery.leftovers(kernel).isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Refusal(
+                        Refusal.Kind.BUSY,
+                        "an earlier run left registers changed",
+                        "put them back with: sudo cyclescope msr restore"));
+        return new Trial(
+                noWrites.isPresent() ? "reads only" : "reads work; writes were not tried", noWrites.or(() -> leftover));
     }
 
     private Trial tracepoints() {

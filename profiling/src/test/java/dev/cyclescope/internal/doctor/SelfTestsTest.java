@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cyclescope.counters.Reader;
 import dev.cyclescope.doctor.Doctor;
 import dev.cyclescope.doctor.SelfTest;
+import dev.cyclescope.testing.FakeRegisters;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,6 +17,11 @@ class SelfTestsTest {
         List<SelfTest> tests = Doctor.selfTest();
         assertThat(tests).noneMatch(test -> test.verdict() == SelfTest.Verdict.FAILED);
         assertThat(tests).contains(new SelfTest("page faults", SelfTest.Verdict.PASSED, "counted 100 of 100"));
+    }
+
+    @Test
+    void aTimeStampRegisterThatStandsStillFails() {
+        assertThat(MsrSelfTest.run(FakeRegisters.haswell(4)).verdict()).isEqualTo(SelfTest.Verdict.FAILED);
     }
 
     @ParameterizedTest

@@ -1,10 +1,8 @@
-package dev.cyclescope.cli.stat;
+package dev.cyclescope.cli.output;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.cyclescope.CyclescopeException;
-import dev.cyclescope.cli.output.ReportFile;
-import dev.cyclescope.cli.output.Terminal;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -13,14 +11,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/// Where the results of `stat` go: standard error, standard output or a file.
-final class Destination {
+/// Where the results of a command that runs another program go: standard error, standard output or a file.
+public final class Destination {
     private final Terminal terminal;
     private final boolean standardOutput;
     private final @Nullable Path file;
 
     /// Fails now if the file could not be written later.
-    Destination(Terminal terminal, @Nullable Path output) {
+    public Destination(Terminal terminal, @Nullable Path output) {
         this.terminal = terminal;
         this.standardOutput = output != null && output.toString().equals("-");
         this.file = standardOutput ? null : output;
@@ -29,7 +27,7 @@ final class Destination {
         }
     }
 
-    void writeWhole(ReportFile.Content content) {
+    public void writeWhole(ReportFile.Content content) {
         if (file == null) {
             stream(content);
         } else {
@@ -38,7 +36,7 @@ final class Destination {
     }
 
     /// For results that are to be seen as they come.
-    void stream(ReportFile.Content content) {
+    public void stream(ReportFile.Content content) {
         try (OutputStream out = open()) {
             content.writeTo(out);
         } catch (IOException | UncheckedIOException failure) {
