@@ -47,7 +47,7 @@ public final class Counters implements AutoCloseable {
                 start();
                 stop();
             };
-            var shape = List.of(Counters.class, set.reader(), set.hybrid(), set.hasSoftware());
+            var shape = List.of(Counters.class, set.shape(), ordering);
             JavaCall nothing = JavaCall.warmUp(region, owner, shape, empty);
             ofRegion = Baseline.of(region, empty);
             ofCall = Baseline.of(region, () -> region.around(nothing));

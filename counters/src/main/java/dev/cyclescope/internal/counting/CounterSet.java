@@ -118,8 +118,9 @@ public final class CounterSet implements AutoCloseable {
         return hardware != null && hardware.hybrid();
     }
 
-    public boolean hasSoftware() {
-        return software != null;
+    /// Tells apart the sets that take different paths through the code, or different times to read.
+    public Object shape() {
+        return List.of(reader(), hybrid(), software != null, size());
     }
 
     public boolean kernelPermitted() {

@@ -6,8 +6,7 @@ import java.util.stream.Stream;
 /// Calls Java code between a region's two stamps, for [Region#around].
 ///
 /// [#run] has no rare path, and once [warmed up][#warmUp] its call has seen too many kinds of body to be inlined. So it
-/// is
-/// compiled beforehand, is never deoptimized, and is the same code for a workload as for the baseline.
+/// is compiled beforehand, is never deoptimized, and is the same code for a workload as for the baseline.
 public final class JavaCall implements Runnable {
     private final Stamp opening;
     private final Stamp closing;

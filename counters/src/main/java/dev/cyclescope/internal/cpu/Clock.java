@@ -32,6 +32,8 @@ public final class Clock {
         }
     }
 
+    private static long stepTicks;
+
     private Clock() {}
 
     /// For any thread, and not for hot paths.
@@ -42,6 +44,13 @@ public final class Clock {
 
     /// The least amount by which two readings differ. Some processors raise the TSC by tens of ticks at a time.
     public static synchronized long stepTicks() {
+        if (stepTicks == 0) {
+            stepTicks = measureStep();
+        }
+        return stepTicks;
+    }
+
+    private static long measureStep() {
         var seen = new BitSet();
         for (int i = 0; i < 4000; i++) {
             long before = ticks();

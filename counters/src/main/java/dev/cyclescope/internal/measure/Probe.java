@@ -181,7 +181,7 @@ public final class Probe implements AutoCloseable {
 
     /// Tells apart the probes whose code the JIT compiles differently.
     public Object shape() {
-        return List.of(set.reader(), set.hybrid(), set.hasSoftware(), watch.shape());
+        return List.of(set.shape(), options.ordering(), watch.shape());
     }
 
     Watch watch() {

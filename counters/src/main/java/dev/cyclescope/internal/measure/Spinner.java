@@ -48,17 +48,20 @@ public final class Spinner implements AutoCloseable {
         laps = new Laps(probe.region());
         stalls = new Stalls(kernel);
         try {
+            boolean wasCold = compile();
             scale = calibrate();
             start = Moment.now(probe);
             end = start;
-            rehearse();
+            if (wasCold) {
+                rehearse();
+            }
         } catch (RuntimeException failure) {
             close();
             throw failure;
         }
     }
 
-    private Scale calibrate() {
+    private boolean compile() {
         long aFewLaps = ticks(WARMUP_LAPS_NANOS);
         Runnable prepare = () -> {
             restart();
@@ -72,10 +75,14 @@ public final class Spinner implements AutoCloseable {
             step(Clock.ticks() + aFewLaps);
             stalls.clear();
         };
-        Jit.warmUp(List.of(Laps.class, probe.shape()), prepare, laps, record);
+        return Jit.warmUp(List.of(Laps.class, probe.shape()), prepare, laps, record);
+    }
+
+    private Scale calibrate() {
+        long aFewLaps = ticks(WARMUP_LAPS_NANOS);
         laps.limitTicks = aFewLaps;
         Baseline lap = Baseline.of(probe.region(), () -> {
-            laps.untilTicks = Clock.ticks() + 10 * aFewLaps;
+            laps.untilTicks = Clock.ticks() + aFewLaps;
             laps.run();
         });
         return new Scale(lap, Clock.nanosPerTick(), Clock.stepTicks());
