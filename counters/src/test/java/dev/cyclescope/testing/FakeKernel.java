@@ -165,6 +165,10 @@ public class FakeKernel implements Kernel {
     @Override
     public void close(int fd) {
         event(fd).closed = true;
+        // The number is free again, as in the real kernel.
+        while (!opened.isEmpty() && opened.getLast().closed) {
+            opened.removeLast();
+        }
     }
 
     @Override
