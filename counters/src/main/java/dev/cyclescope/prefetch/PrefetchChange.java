@@ -30,7 +30,8 @@ public final class PrefetchChange implements AutoCloseable {
         }
     }
 
-    /// @throws CyclescopeException if a register cannot be put back; the journal then stays for [Msr#restore]
+    /// @throws dev.cyclescope.CyclescopeException if a register cannot be put back; the journal then stays for
+    /// [dev.cyclescope.registers.Msr#restore]
     @Override
     public void close() {
         change.close();

@@ -44,7 +44,7 @@ public final class Prefetchers {
         return new Prefetchers(Host.of(kernel, Processor.of(kernel)), Stat::of);
     }
 
-    /// As [Msr#of(CpuId, String)]; the core type may be empty.
+    /// As [dev.cyclescope.registers.Msr#of(CpuId, String)]; the core type may be empty.
     public static Prefetchers of(CpuId cpu, String coreType) {
         return new Prefetchers(Host.described(cpu, coreType), Stat::of);
     }
@@ -85,7 +85,7 @@ public final class Prefetchers {
         return prefetchers;
     }
 
-    /// As [Msr#leftovers].
+    /// As [dev.cyclescope.registers.Msr#leftovers].
     public List<String> leftovers() {
         return Recovery.leftovers(host);
     }

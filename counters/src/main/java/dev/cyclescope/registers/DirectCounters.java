@@ -40,7 +40,8 @@ public final class DirectCounters implements AutoCloseable {
         return counting.notes();
     }
 
-    /// @throws CyclescopeException if a register cannot be put back; the journal then stays for [Msr#restore]
+    /// @throws dev.cyclescope.CyclescopeException if a register cannot be put back; the journal then stays for
+    /// [Msr#restore]
     @Override
     public void close() {
         counting.close();

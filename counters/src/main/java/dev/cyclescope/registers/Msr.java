@@ -88,7 +88,7 @@ public final class Msr {
 
     /// The value stays until [#restore].
     ///
-    /// @throws CyclescopeException if it would disturb a counter that perf or the NMI watchdog holds
+    /// @throws dev.cyclescope.CyclescopeException if it would disturb a counter that perf or the NMI watchdog holds
     public Changes write(String cpus, String register, long value) {
         return ManualWrite.make(host, host.machine().cpus(cpus), register, value);
     }

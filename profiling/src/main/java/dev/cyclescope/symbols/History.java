@@ -31,7 +31,8 @@ final class History<T> {
         return values.getLast();
     }
 
-    /// The number of the version that holds at a time, which is the latest if the time is [Records#ABSENT].
+    /// The number of the version that holds at a time, which is the latest if the time is
+    /// [dev.cyclescope.perfdata.Records#ABSENT].
     int version(long time) {
         return Order.floor(times, values.size(), time);
     }
