@@ -1,5 +1,6 @@
 package dev.cyclescope.measure;
 
+import dev.cyclescope.internal.cpu.PlainCall;
 import dev.cyclescope.internal.measure.Harness;
 import dev.cyclescope.internal.measure.Probe;
 import java.util.concurrent.atomic.AtomicLong;
@@ -13,6 +14,17 @@ public final class Workload {
     private final @Nullable Runnable body;
     private final long function;
 
+    /// The padding keeps the results of two workloads on two CPUs out of one cache line, and out of a pair of them.
+    @SuppressWarnings({"serial", "unused"})
+    private static final class KeptLong extends AtomicLong {
+        long p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15;
+    }
+
+    @SuppressWarnings({"serial", "unused"})
+    private static final class KeptObject extends AtomicReference<@Nullable Object> {
+        long p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13, p14, p15;
+    }
+
     private Workload(@Nullable Runnable body, long function) {
         this.body = body;
         this.function = function;
@@ -23,12 +35,12 @@ public final class Workload {
     }
 
     public static Workload ofLong(LongSupplier body) {
-        var kept = new AtomicLong();
+        var kept = new KeptLong();
         return of(() -> kept.setPlain(body.getAsLong()));
     }
 
     public static Workload ofResult(Supplier<? extends @Nullable Object> body) {
-        var kept = new AtomicReference<@Nullable Object>();
+        var kept = new KeptObject();
         return of(() -> kept.setPlain(body.get()));
     }
 
@@ -39,6 +51,10 @@ public final class Workload {
 
     boolean isJava() {
         return body != null;
+    }
+
+    Runnable plain() {
+        return body == null ? new PlainCall(function) : body;
     }
 
     Runnable on(Probe probe, Harness harness) {

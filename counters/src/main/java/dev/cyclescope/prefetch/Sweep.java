@@ -113,8 +113,7 @@ public final class Sweep {
 
     /// Only the default events may fall back to the time alone.
     private Stat warmUp(List<String> command) {
-        List<String> names =
-                events.isEmpty() ? PREFETCH_EVENTS.stream().filter(this::exists).toList() : events;
+        List<String> names = events.isEmpty() ? prefetchEvents() : events;
         String why = "none is known for this processor";
         if (!names.isEmpty()) {
             try {
@@ -134,16 +133,14 @@ public final class Sweep {
         return stat;
     }
 
-    private boolean exists(String event) {
-        try {
-            return new EventResolver(host.processor())
-                    .resolve(event).encodings().stream()
-                            .anyMatch(encoding -> switches.cpus().stream()
-                                    .anyMatch(
-                                            cpu -> host.machine().coreType(cpu).equals(encoding.pmu())));
-        } catch (CyclescopeException _) {
-            return false;
-        }
+    private List<String> prefetchEvents() {
+        var resolver = new EventResolver(host.processor());
+        Set<String> coreTypes =
+                switches.cpus().stream().mapToObj(host.machine()::coreType).collect(Collectors.toSet());
+        return resolver.known(PREFETCH_EVENTS).stream()
+                .filter(name ->
+                        resolver.resolve(name).encodings().stream().anyMatch(it -> coreTypes.contains(it.pmu())))
+                .toList();
     }
 
     private Optional<StatResult> once(Stat stat, List<String> command) {

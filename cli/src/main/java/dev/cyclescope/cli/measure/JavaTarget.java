@@ -63,8 +63,8 @@ record JavaTarget(List<String> candidates, List<String> classPath) implements Ta
     }
 
     @Override
-    public Loaded load() {
-        Class<?> type = find();
+    public Loaded load(ClassLoader loader) {
+        Class<?> type = find(loader);
         try {
             Constructor<?> constructor = type.getDeclaredConstructor();
             constructor.setAccessible(true);
@@ -78,10 +78,18 @@ record JavaTarget(List<String> candidates, List<String> classPath) implements Ta
         }
     }
 
-    private Class<?> find() {
-        var loader = new URLClassLoader(
-                classPath.stream().map(JavaTarget::url).toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
+    /// A loader for the classes of all those targets that are Java's, which becomes the calling thread's own.
+    static ClassLoader loaderFor(List<Target> targets) {
+        URL[] places = targets.stream()
+                .flatMap(target -> target instanceof JavaTarget java ? java.classPath.stream() : Stream.<String>empty())
+                .map(JavaTarget::url)
+                .toArray(URL[]::new);
+        var loader = new URLClassLoader(places, ClassLoader.getPlatformClassLoader());
         Thread.currentThread().setContextClassLoader(loader);
+        return loader;
+    }
+
+    private Class<?> find(ClassLoader loader) {
         for (String name : candidates) {
             try {
                 Class<?> type = Class.forName(name, false, loader);

@@ -25,7 +25,8 @@ record Job(
         boolean json,
         String csv,
         String html,
-        String traceSlow)
+        String traceSlow,
+        @Nullable SiblingJob sibling)
         implements Serializable {
     /// For `iterations` and `warmup`: left to the run.
     static final long DEFAULT = -1;

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -32,7 +33,8 @@ import picocli.CommandLine.Parameters;
             "",
             "Examples:",
             "  cyclescope measure examples/MatrixMultiply.java",
-            "  cyclescope measure ./libfoo.so:foo -e cycles,instructions --cpu 2 --slow 3x --csv rows.csv"
+            "  cyclescope measure ./libfoo.so:foo -e cycles,instructions --cpu 2 --slow 3x --csv rows.csv",
+            "  cyclescope measure ./libfoo.so:foo --sibling ./libfoo.so:bar"
         })
 public final class MeasureCommand implements Action {
     @Parameters(paramLabel = "WORKLOAD", hidden = true)
@@ -110,13 +112,17 @@ public final class MeasureCommand implements Action {
     @Nullable
     Integer forks;
 
+    @Mixin
+    final SiblingOptions sibling = new SiblingOptions();
+
     @Override
     public int run(Terminal terminal) {
         check();
         try (var scratch = new ScratchFolder()) {
+            Target target = Target.of(workload, classPath, setup, teardown, scratch.path());
             var job = new Job(
                     workload,
-                    Target.of(workload, classPath, setup, teardown, scratch.path()),
+                    target,
                     iterations == null ? Job.DEFAULT : iterations,
                     warmup == null ? Job.DEFAULT : warmup,
                     List.copyOf(events),
@@ -127,7 +133,8 @@ public final class MeasureCommand implements Action {
                     json,
                     csv,
                     html,
-                    traceSlow);
+                    traceSlow,
+                    sibling.job(workload, target, classPath, scratch.path()));
             return new WorkerJvm(jvmFlags, scratch.path()).run(job, terminal);
         }
     }
@@ -137,6 +144,7 @@ public final class MeasureCommand implements Action {
         if (iterations != null && (iterations < 1 || iterations > Run.MOST_ITERATIONS)) {
             throw new UsageException("--iterations must be from 1 to " + Units.count(Run.MOST_ITERATIONS));
         }
+        sibling.check(cpu);
         SlowOption.parse(slow);
         Events.parse(events.toArray(String[]::new));
         if (forks != null && (forks < 1 || forks > Estimate.MOST_RUNS)) {

@@ -18,7 +18,9 @@ sealed interface Target extends Serializable permits JavaTarget, Target.Native {
     record Loaded(Workload workload, AutoCloseable teardown) {}
 
     /// Runs the set-up, in the workload's JVM.
-    Loaded load();
+    ///
+    /// @param loader from [JavaTarget#loaderFor]
+    Loaded load(ClassLoader loader);
 
     /// @param scratch where a source file is compiled to
     static Target of(String workload, String classPath, String setup, String teardown, Path scratch) {
@@ -58,7 +60,7 @@ sealed interface Target extends Serializable permits JavaTarget, Target.Native {
     /// @param setup empty for none, as is `teardown`
     record Native(String library, String function, String setup, String teardown) implements Target {
         @Override
-        public Loaded load() {
+        public Loaded load(ClassLoader loader) {
             // All are found before any is called, so that a misspelt tear-down does not cost a whole run.
             var workload = Workload.ofNative(NativeFunction.find(Path.of(library), function));
             Optional<NativeFunction> last = find(teardown);

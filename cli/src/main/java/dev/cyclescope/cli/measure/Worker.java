@@ -8,6 +8,7 @@ import dev.cyclescope.cli.Signals;
 import dev.cyclescope.cli.output.ReportFile;
 import dev.cyclescope.measure.Results;
 import dev.cyclescope.measure.Run;
+import dev.cyclescope.measure.Siblings;
 import dev.cyclescope.process.Child;
 import dev.cyclescope.tracing.SlowTracer;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.io.ObjectInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -30,6 +32,7 @@ final class Worker {
     private final Job job;
     private final AtomicBoolean writing = new AtomicBoolean();
     private volatile @Nullable Run run;
+    private volatile @Nullable Siblings siblings;
     private volatile boolean stopped;
     private volatile boolean written;
     private String phase = "in its set-up";
@@ -62,7 +65,17 @@ final class Worker {
     }
 
     private void work() throws Exception {
-        Target.Loaded loaded = job.target().load();
+        if (job.sibling() != null) {
+            job.sibling().run(job, folder, opened -> {
+                phase = "on one of the two CPUs";
+                siblings = opened;
+                if (stopped) {
+                    opened.stop();
+                }
+            });
+            return;
+        }
+        Target.Loaded loaded = job.target().load(JavaTarget.loaderFor(List.of(job.target())));
         try (var _ = loaded.teardown()) {
             // Left open: the JVM is about to end, and the kernel takes long to close each tracepoint.
             Run opened = Run.open(loaded.workload(), job.options());
@@ -132,6 +145,7 @@ final class Worker {
     private void stop() {
         stopped = true;
         Optional.ofNullable(run).ifPresent(Run::stop);
+        Optional.ofNullable(siblings).ifPresent(Siblings::stop);
         LockSupport.parkNanos(PATIENCE.toNanos());
         Optional.ofNullable(run)
                 .ifPresent(stuck -> failingClearly(() ->

@@ -29,6 +29,11 @@ public final class EventResolver {
                 .toList();
     }
 
+    /// Those of the plain names that this processor has.
+    public List<String> known(List<String> names) {
+        return names.stream().filter(name -> !processor.find(name).isEmpty()).toList();
+    }
+
     public Event resolve(String typed) {
         List<Event> events = resolveAll(List.of(typed));
         if (events.size() != 1) {
