@@ -11,6 +11,7 @@ import dev.cyclescope.internal.sampling.Proc;
 import dev.cyclescope.internal.stepping.Journal;
 import dev.cyclescope.internal.stepping.Stepper;
 import dev.cyclescope.internal.tracing.ProcessMemory;
+import dev.cyclescope.perfdata.SideBand;
 import dev.cyclescope.process.Child;
 import dev.cyclescope.process.Exit;
 import dev.cyclescope.process.HeldStart;
@@ -47,9 +48,28 @@ final class SteppedRecording extends Recording {
 
     @Override
     TraceSummary record() {
+        // A thread that is left with our breakpoints dies at the next one.
+        var letGo = new Thread(() -> {
+            requestStop();
+            finished.exceptionally(_ -> null).join();
+        });
+        Runtime.getRuntime().addShutdownHook(letGo);
+        try {
+            return step();
+        } finally {
+            try {
+                Runtime.getRuntime().removeShutdownHook(letGo);
+            } catch (IllegalStateException _) {
+                // It is running, and waits for us.
+            }
+        }
+    }
+
+    private TraceSummary step() {
         Set<Integer> threads = request.threads();
         threads.stream().filter(tid -> !hasEnded(tid)).forEach(this::checkRights);
         var jit = new JitCapture(proc, options.jvmNames, () -> 0);
+        askForNames(jit);
         try (var journal = new Journal(
                 request.file(), proc, options.maxBranches, map -> jit.notice(map, !request.tracesCommand()))) {
             var stepper = new Stepper(proc, journal, options.function, options.debugRegisters, notes, this::onGone);
@@ -94,6 +114,18 @@ final class SteppedRecording extends Recording {
         if (!hasEnded(tid)) {
             throw refused(tid, new SystemCallException("ptrace", Errno.EPERM), 1);
         }
+    }
+
+    /// A JVM answers slowly while it is stepped, and may end before we let go.
+    private void askForNames(JitCapture jit) {
+        for (int pid : request.processes()) {
+            proc.describe(pid, false, content -> {
+                if (content instanceof SideBand.Mmap map) {
+                    jit.notice(map, true);
+                }
+            });
+        }
+        jit.captureAll(new HashSet<>());
     }
 
     private void onGone(int pid, Optional<Exit> end) {

@@ -4,7 +4,7 @@ package dev.cyclescope.tracing;
 public enum TraceMechanism {
     PT("Intel PT", "usually a few percent slower"),
     BTS("Intel BTS", "tens of times slower"),
-    STEP("stepping", "some 10 us for each branch, thousands of times slower");
+    STEP("stepping", "a stop for about every branch, some 10,000 times slower");
 
     private final String title;
     private final String slowdown;

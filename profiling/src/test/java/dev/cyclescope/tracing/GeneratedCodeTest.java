@@ -66,23 +66,27 @@ class GeneratedCodeTest {
                     char *code = mmap(0, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
                     memset(code, 0xc3, 4096);
                     for (int distance = 16; distance > 0; distance = getchar()) {
+                        long time = __builtin_ia32_rdtsc();
                         code[0] = 0xeb; /* jmp */
                         code[1] = distance - 2;
-                        printf("%lx\\n", (long) code);
+                        printf("%lx\\n%ld\\n", (long) code, time);
                         fflush(stdout);
                     }
                 }
                 """).toString()).start();
         try {
             long code = Long.parseLong(program.inputReader().readLine(), 16);
+            program.inputReader().readLine();
             long start = Clock.ticks();
             try (var _ = kernel.trace(new TraceOptions(), thread((int) program.pid()), traced)) {
                 var packets = new PtPackets().begin(code, start).leave();
-                Thread.sleep(400);
-                packets.begin(code, Clock.ticks()).leave();
+
+                Thread.sleep(1000);
                 program.getOutputStream().write(32);
                 program.getOutputStream().flush();
                 program.inputReader().readLine();
+                packets.begin(code, Long.parseLong(program.inputReader().readLine()))
+                        .leave();
                 Thread.sleep(1000);
                 kernel.buffer(0).enter(start / 2);
                 kernel.buffer(0)

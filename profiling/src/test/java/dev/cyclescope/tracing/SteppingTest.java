@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cyclescope.flow.BranchKind;
+import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.process.Child;
 import dev.cyclescope.sampling.Target;
 import dev.cyclescope.testing.Gcc;
+import dev.cyclescope.testing.Jvm;
+import dev.cyclescope.testing.Outcome;
 import dev.cyclescope.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -333,6 +336,32 @@ class SteppingTest {
             target.signal(Child.SIGTERM);
         }
         assertThat(target.waitFor().status()).isEqualTo(42);
+    }
+
+    /// Starts to step a process, and exits.
+    public static final class Forgetful {
+        private Forgetful() {}
+
+        public static void main(String[] arguments) throws InterruptedException {
+            Tracer.start(stepping(), Target.process(Integer.parseInt(arguments[0])), Path.of(arguments[1]));
+            Thread.sleep(300);
+        }
+    }
+
+    @Test
+    void letsGoWhenItsOwnJvmExits() {
+        Child target = Child.start(
+                List.of(program("int main(void) { for (;;) work(10); }").toString()));
+        try {
+            Outcome.of(Jvm.command(Forgetful.class, target.pid(), file)).output();
+        } finally {
+            target.signal(Child.SIGTERM);
+        }
+
+        assertThat(target.waitFor().signal()).isEqualTo(Child.SIGTERM);
+        try (var data = PerfData.open(file)) {
+            assertThat(data.cutShort()).isEmpty();
+        }
     }
 
     @Test

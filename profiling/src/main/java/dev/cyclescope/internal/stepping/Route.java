@@ -165,6 +165,12 @@ final class Route {
         return singleStep;
     }
 
+    /// Only the start and the node after it can be code that may change.
+    boolean isFixed() {
+        Stretch first = singleStep ? null : nodes.getFirst().stretch;
+        return start.watched.length == 0 && (first == null || first.watched.length == 0);
+    }
+
     long startIp() {
         return start.first;
     }

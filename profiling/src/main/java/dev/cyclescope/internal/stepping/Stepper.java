@@ -50,8 +50,9 @@ public final class Stepper {
     /// A command that has yet to run its program.
     private int starting;
 
-    private int routes;
-    private long stops;
+    /// How many threads are running and sure to stop soon.
+    private int expected;
+
     private boolean leaving;
     private @Nullable RuntimeException failure;
 
@@ -71,10 +72,6 @@ public final class Stepper {
         this.breakpoints = breakpoints;
         this.notes = notes;
         this.onGone = onGone;
-    }
-
-    public long stops() {
-        return stops;
     }
 
     /// Traces a process from its next exec on.
@@ -107,7 +104,7 @@ public final class Stepper {
             }
             guarded(journal::saveNowAndThen);
             // Nothing can wake us from a wait, so we wait only for a stop that is sure to come.
-            Stop stop = ptrace.next(routes > 0 && !leaving);
+            Stop stop = ptrace.next(expected > 0 && !leaving);
             if (Stop.NO_TRACEES.equals(stop)) {
                 break;
             } else if (stop != null) {
@@ -154,16 +151,16 @@ public final class Stepper {
 
     private void handle(Stop stop) {
         int tid = stop.tid();
-        stops++;
+
         Tracee before = tracees.get(tid);
-        routes -= before != null && before.hasRoute() && !listening.remove(tid) ? 1 : 0;
+        expected -= before != null && before.isSureToStop() && !listening.remove(tid) ? 1 : 0;
         if (stop.hasEnded()) {
             forget(tid, Optional.of(new Exit((stop.status() >> 8) & 0xFF, stop.status() & 0x7F)));
         } else if (!guarded(() -> dispatch(stop))) {
             guarded(() -> detach(tid, 0));
         }
         Tracee after = tracees.get(tid);
-        routes += after != null && after.hasRoute() && !listening.contains(tid) ? 1 : 0;
+        expected += after != null && after.isSureToStop() && !listening.contains(tid) ? 1 : 0;
     }
 
     private void dispatch(Stop stop) {

@@ -48,9 +48,13 @@ final class Tracee {
         return breakpoints.count();
     }
 
-    /// Whether it is on its way to a stop that is only some instructions off.
     boolean hasRoute() {
         return route != null;
+    }
+
+    /// Whether its next stop is only some instructions off. Code that changes can lead it off its route.
+    boolean isSureToStop() {
+        return route != null && route.isFixed();
     }
 
     boolean isTraced() {

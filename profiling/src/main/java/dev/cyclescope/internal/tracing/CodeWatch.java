@@ -16,8 +16,9 @@ public final class CodeWatch {
     private static final long LEAST_PAUSE_NANOS = 20_000_000;
     /// Looking takes at most this part of one CPU.
     private static final int PAUSE_PER_WORK = 10;
-    /// A decoder notices the time at each interrupt, and the timer's are at most this far apart.
-    private static final long DECODER_LAG_NANOS = 10_000_000;
+    /// A decoder notices the time at each interrupt, and the timer's are at most this far apart. Times are
+    /// rounded to it too, since a decoder starts afresh at each.
+    private static final long GRAIN_NANOS = 10_000_000;
 
     private static final long LARGEST_AREA_BYTES = 2L << 30;
 
@@ -83,10 +84,6 @@ public final class CodeWatch {
         return log;
     }
 
-    public synchronized void look() {
-        lookAtAll(clock);
-    }
-
     private synchronized void lookAtAll(LongSupplier time) {
         if (stopped.getCount() > 0) {
             processes.entrySet().removeIf(process -> !look(process.getKey(), process.getValue(), time));
@@ -96,7 +93,7 @@ public final class CodeWatch {
     /// Returns whether it is still there.
     private boolean look(int pid, Watched process, LongSupplier time) {
         long began = time.getAsLong();
-        long sureUntil = strict ? Math.max(1, process.lastLook - DECODER_LAG_NANOS) : process.lastLook;
+        long sureUntil = strict ? Math.max(1, (process.lastLook / GRAIN_NANOS - 1) * GRAIN_NANOS) : process.lastLook;
         List<CodeArea> areas = CodeArea.of(pid).stream()
                 .filter(area -> area.isInNoFile() && area.end() - area.start() <= LARGEST_AREA_BYTES)
                 .toList();
@@ -107,7 +104,13 @@ public final class CodeWatch {
         }
         try (var memory = new ProcessMemory(pid)) {
             for (CodeArea area : areas) {
-                if (!copy(pid, memory, area, sureUntil, strict ? time : () -> sureUntil) && strict) {
+                if (!copy(
+                                pid,
+                                memory,
+                                area,
+                                sureUntil,
+                                () -> strict ? Math.ceilDiv(time.getAsLong(), GRAIN_NANOS) * GRAIN_NANOS : sureUntil)
+                        && strict) {
                     log.forget(pid, area.start(), area.end(), sureUntil);
                 }
             }
