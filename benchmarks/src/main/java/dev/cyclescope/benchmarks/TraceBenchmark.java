@@ -1,5 +1,11 @@
 package dev.cyclescope.benchmarks;
 
+import dev.cyclescope.internal.linux.Kernel;
+import dev.cyclescope.internal.tracing.CodeLog;
+import dev.cyclescope.internal.tracing.TraceFile;
+import dev.cyclescope.perfdata.AuxBuffer;
+import dev.cyclescope.perfdata.PerfData;
+import dev.cyclescope.perfdata.Records;
 import dev.cyclescope.sampling.Target;
 import dev.cyclescope.testing.Checkout;
 import dev.cyclescope.testing.Gcc;
@@ -49,6 +55,7 @@ final class TraceBenchmark {
         stepping(peer, file, "/bin/true");
         stepping(peer, file, "gzip", "-c", text);
         reading(file);
+        reading(repeated(file, 100));
         draining();
         new SideBySide()
                 .add("PtWrite.write, " + PtWrite.form(), TraceBenchmark::picosPerWrite)
@@ -74,13 +81,34 @@ final class TraceBenchmark {
         return Stream.concat(Stream.of(words), Stream.of(command)).toArray();
     }
 
+    /// The same run many times over, since stepping so far would take minutes.
+    private static Path repeated(Path file, int times) {
+        Path longer = file.resolveSibling("longer.data");
+        try (var data = PerfData.open(file);
+                var out = new TraceFile(longer, data.events())) {
+            out.describe(
+                    data.auxTraceInfo().orElseThrow(), data.timeConversion().orElseThrow());
+            for (Records record = data.sideBandByTime(); record.next(); ) {
+                out.writer.write(record.bytes());
+            }
+            AuxBuffer last = data.auxBuffers().getLast();
+            var stream = new TraceFile.Stream(0, last.tid(), -1);
+            for (int i = 0; i < times; i++) {
+                data.auxBuffers().forEach(piece -> out.piece(stream, 0, last.reference(), List.of(piece.data())));
+            }
+            out.finish(Kernel.real(), new CodeLog());
+        }
+        return longer;
+    }
+
     private static void reading(Path file) {
+        System.out.println("A file of " + file.toFile().length() / 1_000_000 + " MB:");
         new SideBySide()
                 .addCommand("perf script --itrace=b", "perf", "script", "--itrace=b", "-i", file)
                 .addCommand("dump --show branches", LAUNCHER, "dump", "--show", "branches", file)
                 .addCommand("perf report --stdio", "perf", "report", "--stdio", "-i", file)
                 .addCommand("report", LAUNCHER, "report", file)
-                .run(1, 5, "ms");
+                .run(1, 3, "ms");
         System.out.println();
     }
 
