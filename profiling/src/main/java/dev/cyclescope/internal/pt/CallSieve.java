@@ -6,8 +6,7 @@ import java.util.Arrays;
 /// the run, and on the thread that made the log, so the one thread that plays all logs has little left to do.
 final class CallSieve {
     private final Log log;
-    private long[] summaries = {};
-    private long[] idleTargets = {};
+    private long[] runs = {};
     private int kept;
 
     private CallSieve(Log log, int start) {
@@ -23,8 +22,7 @@ final class CallSieve {
         var sieve = new CallSieve(log, start);
         for (int at = start; at < log.size; at = sieve.siftRuns(at + 1)) {
             if (log.note(at) instanceof Log.Context context) {
-                sieve.summaries = context.graph().runs.summaries();
-                sieve.idleTargets = context.graph().runs.idleTargets();
+                sieve.runs = context.graph().runs.idleTargets();
             }
             log.move(at, sieve.kept++);
         }
@@ -34,18 +32,28 @@ final class CallSieve {
     /// Stops at a note. The run before that always stays, since it carries what was dropped.
     private int siftRuns(int start) {
         int[] steps = log.steps;
+        long[] values = log.values;
+        long[] dropped = log.dropped;
+        long[] idleTargets = runs;
+        int last = log.size - 1;
         int to = kept;
         int at = start;
         long instructions = 0;
         long branches = 0;
-        for (; at + 1 < log.size && (steps[at] | steps[at + 1]) >= 0; at++) {
+        for (; at < last && (steps[at] | steps[at + 1]) >= 0; at++) {
             int run = steps[at];
-            long idle = isBelow(log.values[at] - idleTargets[2 * run], idleTargets[2 * run + 1]);
-            log.move(at, to);
-            log.dropped[to] = instructions;
+            long value = values[at];
+            long facts = idleTargets[2 * run + 1];
+            long idle = isBelow(value - idleTargets[2 * run], facts >> 32);
+            if (log.timed) {
+                log.times[to] = log.times[at];
+            }
+            steps[to] = run;
+            values[to] = value;
+            dropped[to] = instructions;
             to += 1 + (int) idle;
-            instructions = (instructions + Runs.instructions(summaries[run])) & idle;
-            branches += Runs.takenBranches(summaries[run]) & idle;
+            instructions = (instructions + Runs.instructions(facts)) & idle;
+            branches += Runs.takenBranches(facts) & idle;
         }
         if (at < log.size && steps[at] != Log.NOTE) {
             log.move(at++, to);
@@ -56,8 +64,8 @@ final class CallSieve {
         return at;
     }
 
-    /// All ones if `value` is below `limit`, both unsigned; otherwise 0.
+    /// All ones if `limit` is negative, or `value` is from 0 up to it; otherwise 0.
     private static long isBelow(long value, long limit) {
-        return ((~value & limit) | (~(value ^ limit) & (value - limit))) >> 63;
+        return (limit | (~value & (value - limit))) >> 63;
     }
 }

@@ -20,13 +20,16 @@ final class Runs {
     /// time.
     static final long EARLY = 1L << 40;
 
-    private static final long EVERYWHERE = -1;
+    /// As a size, with its sign extended.
+ private static final long EVERYWHERE = -1;
 
     private final FlowDetail detail;
     private final CodeSpace code;
     private volatile long[] summaries = new long[256];
     private volatile long[] items = new long[1024];
-    /// For calls, two words for each run: a start and a size. If the run leads there, it does not matter to them.
+    /// For [CallSieve], two words for each run. It does not matter to calls if it leads into a range of addresses:
+    ///
+    ///     start          size << 32 | taken branches << 16 | instructions
     private long[] idleTargets = {};
 
     private @Nullable TracedFunction jumper;
@@ -149,11 +152,8 @@ final class Runs {
         if (2 * count == idleTargets.length) {
             idleTargets = Arrays.copyOf(idleTargets, 2 * summaries.length);
         }
-        if (end == start) {
-            idleTargets[2 * count + 1] = EVERYWHERE;
-        } else if (jumper != null) {
-            idleTargets[2 * count] = jumper.start();
-            idleTargets[2 * count + 1] = jumper.end() - jumper.start();
-        }
+        long size = end == start ? EVERYWHERE : jumper == null ? 0 : Math.clamp(jumper.end() - jumper.start(), 0, Integer.MAX_VALUE);
+        idleTargets[2 * count] = jumper == null ? 0 : jumper.start();
+        idleTargets[2 * count + 1] = (size << 32) | ((long) takenBranches << 16) | instructions;
     }
 }
