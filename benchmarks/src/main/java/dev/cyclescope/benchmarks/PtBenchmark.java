@@ -25,8 +25,8 @@ import java.util.function.ToLongFunction;
 
 /// The Intel PT decoder beside libipt, and `report` and `dump` beside perf, on pt-synth's traces.
 ///
-/// The arguments name traces, such as `xz-1G` or `python3-20M-timing`, or are `scaling`. Traces are kept in
-/// `target/pt-traces`, and take 4 GB.
+/// The arguments name traces, such as `xz-1G` or `python3-20M-timing`, perhaps with some of `:library,report,dump`;
+/// or are `scaling`. Traces are kept in `target/pt-traces`, and take 4 GB.
 final class PtBenchmark {
     private static final Path LAUNCHER = Checkout.resolve("cyclescope");
     private static final String PYTHON = """
@@ -66,11 +66,22 @@ final class PtBenchmark {
             if (name.equals("scaling")) {
                 scaling();
             } else {
-                Synth trace = trace(name);
-                System.out.printf(Locale.ROOT, "%n%s: %.1f MB%n", name, (double) trace.truth("trace_bytes") / 1e6);
-                library(trace);
-                commands(trace);
+                compare(name.replaceFirst(":.*", ""), name.contains(":") ? name : "library report dump");
             }
+        }
+    }
+
+    private static void compare(String name, String parts) throws IOException {
+        Synth trace = trace(name);
+        System.out.printf(Locale.ROOT, "%n%s: %.1f MB%n", name, (double) trace.truth("trace_bytes") / 1e6);
+        if (parts.contains("library")) {
+            library(trace);
+        }
+        if (parts.contains("report")) {
+            report(trace);
+        }
+        if (parts.contains("dump")) {
+            dump(trace);
         }
     }
 
@@ -147,7 +158,7 @@ final class PtBenchmark {
         return 1e3 * Double.parseDouble(output.replaceFirst("(?s).*best_seconds (\\S+).*", "$1"));
     }
 
-    private static void commands(Synth trace) {
+    private static void report(Synth trace) {
         Path file = trace.perfData();
         Map<String, Double> millis = new SideBySide()
                 .addCommand("report", LAUNCHER, "report", file)
@@ -162,7 +173,11 @@ final class PtBenchmark {
                 .run(0, 3, "ms");
         printRatio(millis, "report", "perf report");
         printRatio(millis, "report --flame", "perf report");
-        millis = new SideBySide()
+    }
+
+    private static void dump(Synth trace) {
+        Path file = trace.perfData();
+        Map<String, Double> millis = new SideBySide()
                 .addCommand("dump --show branches", LAUNCHER, "dump", "--show", "branches", file)
                 .addCommand("perf script", "perf", "script", "--itrace=b", "-i", file)
                 .run(0, trace.truth("instructions") < 100_000_000 ? 3 : 1, "ms");

@@ -3,6 +3,7 @@ package dev.cyclescope.flow;
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.profile.SampleFilter;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /// A recorded execution, whichever mechanism recorded it. Each method is a pass of its own, and calls its sinks in
@@ -49,6 +50,11 @@ public interface Trace {
         FlowTotals totals = branches(tracker);
         tracker.finish();
         return totals;
+    }
+
+    /// Each function's own figures, if the mechanism has a quicker way to them than following the calls.
+    default Optional<FunctionCounts> countFunctions() {
+        return Optional.empty();
     }
 
     /// Which of the files that were needed so far could not be used.

@@ -2,8 +2,11 @@ package dev.cyclescope.flow;
 
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.profile.Metric;
+import dev.cyclescope.profile.Origin;
 import dev.cyclescope.profile.Profile;
 import dev.cyclescope.profile.ReportOptions;
+import dev.cyclescope.profile.SampleFilter;
+import dev.cyclescope.symbols.SymbolOptions;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -29,6 +32,36 @@ public final class TraceReport {
 
     /// Decodes the trace.
     public TraceReport(Trace trace, ReportOptions options) {
+        this(options, trace);
+        add(trace);
+    }
+
+    /// Only each function's own figures, with all threads together. For Intel PT this takes half the work of a tree,
+    /// and gains from any number of cores.
+    public static TraceReport flat(Trace trace) {
+        var report = new TraceReport(new ReportOptions(SymbolOptions.DEFAULT, SampleFilter.ALL, false, false), trace);
+        // The intervals between values need each thread's order.
+        trace.countFunctions()
+                .filter(counts -> counts.totals().values() == 0)
+                .ifPresentOrElse(counts -> report.add(counts, trace), () -> report.add(trace));
+        return report;
+    }
+
+    private void add(FunctionCounts counts, Trace trace) {
+        int root = profile.root(new Origin("", -1, -1, -1));
+        for (FunctionCounts.Entry entry : counts.functions()) {
+            int node = profile.child(root, profile.frame(entry.function().frame()));
+            profile.add(node, INSTRUCTIONS, entry.instructions());
+            profile.add(node, CALLS, entry.calls());
+            if (clock != Trace.Clock.NONE) {
+                profile.add(node, TIME, entry.time());
+            }
+        }
+        totals = counts.totals();
+        warnings.addAll(trace.warnings());
+    }
+
+    private TraceReport(ReportOptions options, Trace trace) {
         this.options = options;
         clock = trace.clock();
         var metrics = new ArrayList<>(List.of(Metric.count("instructions"), new Metric("calls", "count", false)));
@@ -36,7 +69,6 @@ public final class TraceReport {
             metrics.add(clock == Trace.Clock.TICKS ? Metric.count("ticks") : new Metric("time", "nanoseconds", true));
         }
         profile = new Profile(trace.mechanism(), metrics, INSTRUCTIONS);
-        add(trace);
     }
 
     /// Decodes another trace into the same report.
@@ -56,6 +88,11 @@ public final class TraceReport {
 
     public Profile profile() {
         return profile;
+    }
+
+    /// Whether the profile knows callers.
+    public boolean hasStacks() {
+        return options.callChains();
     }
 
     public Trace.Clock clock() {

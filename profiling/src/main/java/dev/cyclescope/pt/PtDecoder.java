@@ -7,6 +7,7 @@ import dev.cyclescope.flow.CodeImages;
 import dev.cyclescope.flow.CodeSpace;
 import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.flow.FlowTotals;
+import dev.cyclescope.flow.FunctionCounts;
 import dev.cyclescope.flow.Trace;
 import dev.cyclescope.flow.TracedThread;
 import dev.cyclescope.internal.cpu.Clock;
@@ -22,6 +23,7 @@ import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.symbols.SymbolOptions;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /// Decodes an Intel PT trace, to whichever depth you need. Each method is a pass of its own over the trace.
@@ -129,6 +131,11 @@ public final class PtDecoder implements Trace {
     /// The quickest way to know exactly what ran, if not in which order.
     public BlockCounts countBlocks() {
         return Schedule.count(input, threads);
+    }
+
+    @Override
+    public Optional<FunctionCounts> countFunctions() {
+        return Optional.of(Schedule.countFunctions(input, threads));
     }
 
     @Override

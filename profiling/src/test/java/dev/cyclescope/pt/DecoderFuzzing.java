@@ -138,6 +138,8 @@ public final class DecoderFuzzing {
         var report = new TraceReport(decoder, ReportOptions.DEFAULT);
         report.values().intervals();
         if (!branches.equals(decoder.blocks(new FlowSink() {}))
+                || decoder.countFunctions().orElseThrow().totals().takenBranches() != branches.takenBranches()
+                || report.totals().instructions() != branches.instructions()
                 || counted.instructions() != branches.instructions()
                 || counted.takenBranches() != branches.takenBranches()
                 || !counted.gaps().equals(branches.gaps())) {

@@ -76,6 +76,11 @@ class PerfInputTest {
                 .piece(1, 0, second.bytes());
         assertThat(Story.of(recording.decoder()))
                 .isEqualTo("1: [ 2: [ 1: 1000 1001 2: 1000 1001 ] 1: 1000 1001 1003 1004 ] [ 1006 ] 2: [ 1002 ]");
+        assertThat(recording.decoder().countBlocks().blocks())
+                .as("the processes share addresses, but not code")
+                .filteredOn(block -> block.first() == 0x1000)
+                .map(BlockCounts.Block::count)
+                .containsExactly(1L, 2L);
     }
 
     @Test

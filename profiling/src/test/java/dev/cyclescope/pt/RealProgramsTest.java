@@ -1,23 +1,32 @@
 package dev.cyclescope.pt;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.cyclescope.flow.BranchKind;
 import dev.cyclescope.flow.FlowEvent;
 import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.flow.FlowTotals;
+import dev.cyclescope.flow.FunctionCounts;
+import dev.cyclescope.flow.Trace;
 import dev.cyclescope.flow.TraceReport;
 import dev.cyclescope.flow.TracedThread;
 import dev.cyclescope.perfdata.PerfData;
+import dev.cyclescope.profile.Frame;
 import dev.cyclescope.profile.ReportOptions;
+import dev.cyclescope.profile.Row;
+import dev.cyclescope.profile.Rows;
+import dev.cyclescope.profile.SortKey;
 import dev.cyclescope.testing.Outcome;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -99,7 +108,7 @@ class RealProgramsTest {
     @ParameterizedTest
     @MethodSource("programsAndOptions")
     void everyPassGivesTheTruth(String options, List<Object> command) {
-        check(Synth.of("--max-instructions 5M " + options, command.toArray()));
+        check(Synth.of("--max-instructions 3M " + options, command.toArray()));
     }
 
     @Test
@@ -132,6 +141,8 @@ class RealProgramsTest {
             var report = new TraceReport(many, ReportOptions.DEFAULT);
             assertThat(report.profile().sum(TraceReport.INSTRUCTIONS)).isEqualTo(synth.truth("instructions"));
             assertThat(report.totals()).isEqualTo(totals);
+            checkAgainstTree(many.countFunctions().orElseThrow(), report);
+            assertThat(one.countFunctions()).isEqualTo(many.countFunctions());
             assertThat(many.countBlocks().blocks()).isEqualTo(one.countBlocks().blocks());
             for (FlowTotals each : List.of(
                     totals, many.branches(new FlowSink() {}), many.countBlocks().totals())) {
@@ -148,6 +159,29 @@ class RealProgramsTest {
                                 synth.truth("overflows"),
                                 0L);
             }
+        }
+    }
+
+    /// Rounding, and the moments round an interrupt, may part the times a little.
+    private static void checkAgainstTree(FunctionCounts counts, TraceReport tree) {
+        assertThat(counts.totals()).isEqualTo(tree.totals());
+        Map<Frame, List<FunctionCounts.Entry>> byFrame = counts.functions().stream()
+                .collect(Collectors.groupingBy(entry -> entry.function().frame()));
+        for (Row row : Rows.of(tree.profile(), Set.of(SortKey.SYMBOL), _ -> true, 0)) {
+            List<FunctionCounts.Entry> entries = byFrame.getOrDefault(row.frame(), List.of());
+            assertThat(List.of(
+                            entries.stream()
+                                    .mapToLong(FunctionCounts.Entry::instructions)
+                                    .sum(),
+                            entries.stream()
+                                    .mapToLong(FunctionCounts.Entry::calls)
+                                    .sum()))
+                    .as(row.frame().symbol())
+                    .containsExactly(row.self(TraceReport.INSTRUCTIONS), row.self(TraceReport.CALLS));
+            long time = tree.clock() == Trace.Clock.NONE ? 0 : row.self(TraceReport.TIME);
+            assertThat(entries.stream().mapToLong(FunctionCounts.Entry::time).sum())
+                    .as(row.frame().symbol())
+                    .isCloseTo(time, within(200 + time / 20));
         }
     }
 

@@ -11,13 +11,16 @@ import org.jspecify.annotations.Nullable;
 /// Reads the samples and the traces of recordings into one set of findings.
 final class Gatherer {
     private final ReportOptions options;
+    private final boolean flat;
     private final TimelineOptions timeline;
     private final SampleReport samples;
     private final List<String> traceWarnings = new ArrayList<>();
     private boolean sampled;
     private @Nullable TraceReport traces;
 
-    Gatherer(ReportOptions options, TimelineOptions timeline) {
+    /// @param flat whether a lone trace needs neither callers nor threads
+    Gatherer(ReportOptions options, boolean flat, TimelineOptions timeline) {
+        this.flat = flat;
         this.options = options;
         this.timeline = timeline;
         samples = new SampleReport(options);
@@ -28,7 +31,7 @@ final class Gatherer {
         boolean onlySamples =
                 recording.isSampled() && !options.filter().events().isEmpty();
         if (timeline.isWanted() || (recording.decoder().isPresent() && !onlySamples)) {
-            add(recording.trace("--timeline"));
+            add(recording.trace("--timeline"), flat && !recording.isSampled());
             traceWarnings.addAll(recording.warnings());
         }
         if (recording.isSampled()) {
@@ -37,9 +40,9 @@ final class Gatherer {
         }
     }
 
-    private void add(Trace trace) {
+    private void add(Trace trace, boolean quickly) {
         if (traces == null) {
-            traces = new TraceReport(trace, options);
+            traces = quickly ? TraceReport.flat(trace) : new TraceReport(trace, options);
         } else {
             traces.add(trace);
         }

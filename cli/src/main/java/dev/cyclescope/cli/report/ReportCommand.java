@@ -10,6 +10,7 @@ import dev.cyclescope.profile.ReportOptions;
 import dev.cyclescope.profile.SortKey;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -77,13 +78,22 @@ public final class ReportCommand implements Action {
     private Findings read() {
         var options = new ReportOptions(
                 inputs.symbols(), inputs.filter(), !view.selfOnly, view.keys().contains(SortKey.CPU));
-        var gatherer = new Gatherer(options, timeline);
+        var gatherer = new Gatherer(options, needsOnlyFunctions(options), timeline);
         for (Path file : inputs.files()) {
             try (Recording recording = traces.open(file, options.symbols())) {
                 gatherer.add(recording);
             }
         }
         return gatherer.findings();
+    }
+
+    /// The plain table of a trace has no totals with callees, since following every call takes twice as long.
+    private boolean needsOnlyFunctions(ReportOptions options) {
+        return (view.selfOnly || !(view.withChildren || json || view.wantsTrees()))
+                && exports.files().isEmpty()
+                && inputs.files().size() == 1
+                && !options.filter().restrictsRecords()
+                && Set.of(SortKey.SYMBOL, SortKey.DSO).containsAll(view.keys());
     }
 
     private void printText(Findings findings, Terminal terminal) {
@@ -106,12 +116,14 @@ public final class ReportCommand implements Action {
     @Override
     public List<List<String>> rehearsals(Path scratch) {
         String recording = scratch.resolve("perf.data").toString();
+        String practice = PracticeTrace.writeInto(scratch);
         return List.of(
                 List.of(recording),
                 List.of(recording, "--no-children"),
                 List.of(recording, "--tree", "--flame", scratch + "/flame.html", "--pprof", scratch + "/profile.pb.gz"),
                 List.of(recording, "--json"),
-                List.of(PracticeTrace.writeInto(scratch)),
+                List.of(practice),
+                List.of(practice, "--children"),
                 List.of(scratch.resolve("trace.data").toString()));
     }
 }

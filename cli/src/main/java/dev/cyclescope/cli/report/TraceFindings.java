@@ -27,7 +27,7 @@ record TraceFindings(TraceReport report, List<String> otherWarnings) implements 
 
     @Override
     public boolean hasStacks() {
-        return true;
+        return report.hasStacks();
     }
 
     @Override

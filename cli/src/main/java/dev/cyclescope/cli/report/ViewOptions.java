@@ -52,6 +52,9 @@ final class ViewOptions {
     @Option(names = "--no-children", description = "Leave out the totals with callees, which is quicker.")
     boolean selfOnly;
 
+    @Option(names = "--children", description = "Show the totals with callees for a trace too, which is slower.")
+    boolean withChildren;
+
     @Option(names = "--tree", description = "Show the call tree.")
     private boolean tree;
 

@@ -122,9 +122,10 @@ class TraceReportTest {
     void printsATableAndTheGaps() {
         Outcome outcome = run("report", values.perfData());
         assertThat(outcome.output())
-                .containsPattern("Self +Total +Instructions +Calls +Time")
+                .containsPattern("Self +Instructions +Calls +Time")
                 .contains("Overflows: " + values.truth("overflows") + ".", "Time lost: ", "Between values: least ");
         assertThat(outcome.err()).contains("the processor dropped packets");
+        assertThat(run("report", "--children", calls.perfData()).output()).containsPattern("Self +Total +Instructions");
     }
 
     @Test

@@ -117,7 +117,7 @@ public final class CallStack {
         } else if (kind == BranchKind.FAR_RETURN) {
             farReturnTo(to);
         } else {
-            jump(to, kind == BranchKind.INDIRECT_JUMP || kind == BranchKind.ABORT);
+            jump(to, kind == BranchKind.INDIRECT_JUMP || kind == BranchKind.ABORT, true);
         }
     }
 
@@ -135,7 +135,8 @@ public final class CallStack {
         }
         popTo(frame);
         if (to != 0 && !isWithinFunction(to)) {
-            jump(to, true);
+            // A retpoline jumps by returning.
+            jump(to, true, top.isStub());
         }
     }
 
@@ -156,12 +157,12 @@ public final class CallStack {
         return Long.compareUnsigned(address - pausedAt, LONGEST_INSTRUCTION) <= 0;
     }
 
-    private void jump(long to, boolean mayUnwind) {
+    private void jump(long to, boolean mayUnwind, boolean mayCall) {
         Callee callee = callees.at(to);
         if (callee == top) {
             return;
         }
-        boolean called = to == callee.function().start();
+        boolean called = mayCall && to == callee.function().start();
         int first = startOfTailCalls();
         boolean unwinds =
                 mayUnwind && !called && !top.isStub() && callee.function().start() != 0;

@@ -48,7 +48,7 @@ public final class Callees {
         return callee;
     }
 
-    private static boolean isStub(String name) {
+    public static boolean isStub(String name) {
         return name.endsWith("@plt")
                 || name.startsWith("_dl_runtime_resolve")
                 || name.startsWith("__x86_indirect_thunk")

@@ -4,47 +4,40 @@ import dev.cyclescope.flow.CodeSpace;
 import dev.cyclescope.pt.BlockCounts;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
-/// Counts runs where they are logged, on any thread, and turns those counts into counts of blocks once per graph.
-public final class BlockCounter {
-    private record Extent(CodeSpace code, long first, long last, int instructions) {}
-
+/// Finds how often each block ran.
+final class BlockCounter extends RunCounter {
     private final List<BlockCounts.Block> blocks = new ArrayList<>();
-    private long instructions;
-    private long takenBranches;
 
-    /// Counts the runs from `start` on, which must be a note, and leaves only the notes in the log.
-    static void absorb(Log log, int start) {
-        int kept = start;
-        long[] hits = {};
-        for (int at = start; at < log.size; at = countRuns(log.steps, at + 1, log.size, hits)) {
-            if (log.note(at) instanceof Log.Context context) {
-                Graph graph = context.graph();
-                if (graph.hits.length < graph.runs.summaries().length) {
-                    graph.hits = Arrays.copyOf(graph.hits, graph.runs.summaries().length);
-                }
-                hits = graph.hits;
-            }
-            log.move(at, kept++);
+    @Override
+    void prepare(Graph graph) {
+        if (graph.hits.length < graph.runs.summaries().length) {
+            graph.hits = Arrays.copyOf(graph.hits, graph.runs.summaries().length);
         }
-        log.size = kept;
     }
 
-    /// Stops at a note.
-    private static int countRuns(int[] steps, int start, int end, long[] hits) {
+    @Override
+    int count(Graph graph, Log log, int start) {
+        int[] steps = log.steps;
+        long[] hits = graph.hits;
         int at = start;
-        for (; at < end && steps[at] != Log.NOTE; at++) {
+        for (; at < log.size && steps[at] != Log.NOTE; at++) {
             hits[steps[at]]++;
         }
         return at;
     }
 
+    @Override
     synchronized void harvest(Graph graph) {
         var counts = new long[graph.blocks.count()];
         long[] summaries = graph.runs.summaries();
         long[] items = graph.runs.items();
+        long instructions = 0;
+        long takenBranches = 0;
         for (int run = 0; run < graph.hits.length; run++) {
             long summary = summaries[run];
             takenBranches += graph.hits[run] * Runs.takenBranches(summary);
@@ -53,6 +46,7 @@ public final class BlockCounter {
                 counts[(int) items[Runs.firstItem(summary) + item]] += graph.hits[run];
             }
         }
+        addTotals(instructions, takenBranches);
         for (int number = 0; number < counts.length; number++) {
             if (counts[number] != 0) {
                 Block block = graph.blocks.byNumber()[number];
@@ -62,19 +56,47 @@ public final class BlockCounter {
         }
     }
 
+    /// Each thread has found the blocks for itself, so the same one can be there several times.
     synchronized BlockCounts result(Tally tally) {
-        tally.instructions = instructions;
-        tally.takenBranches = takenBranches;
-        var merged = new LinkedHashMap<Extent, BlockCounts.Block>();
-        blocks.sort((a, b) ->
-                a.first() != b.first() ? Long.compareUnsigned(a.first(), b.first()) : Long.compare(a.last(), b.last()));
-        for (BlockCounts.Block block : blocks) {
-            merged.merge(
-                    new Extent(block.code(), block.first(), block.last(), block.instructions()),
-                    block,
-                    (a, b) -> new BlockCounts.Block(
-                            a.code(), a.first(), a.last(), a.instructions(), a.count() + b.count()));
+        var merged = new ArrayList<BlockCounts.Block>();
+        blocks.sort(BlockCounter::byAddress);
+        int start = 0;
+        for (int end = 1; end <= blocks.size(); end++) {
+            if (end == blocks.size() || byAddress(blocks.get(start), blocks.get(end)) != 0) {
+                merge(blocks.subList(start, end), merged);
+                start = end;
+            }
         }
-        return new BlockCounts(List.copyOf(merged.values()), tally.totals());
+        return new BlockCounts(Collections.unmodifiableList(merged), totals(tally));
+    }
+
+    private static int byAddress(BlockCounts.Block one, BlockCounts.Block other) {
+        int order = Long.compareUnsigned(one.first(), other.first());
+        order = order != 0 ? order : Long.compare(one.last(), other.last());
+        return order != 0 ? order : Integer.compare(one.instructions(), other.instructions());
+    }
+
+    /// Blocks at one address are the same if their code is, which with one process it always is.
+    private static void merge(List<BlockCounts.Block> alike, List<BlockCounts.Block> merged) {
+        BlockCounts.Block first = alike.getFirst();
+        long sum = 0;
+        boolean same = true;
+        for (BlockCounts.Block block : alike) {
+            sum += block.count();
+            same &= block.code().equals(first.code());
+        }
+        if (same) {
+            merged.add(like(first, first.code(), sum));
+            return;
+        }
+        var sums = new HashMap<CodeSpace, Long>();
+        alike.forEach(block -> sums.merge(block.code(), block.count(), Long::sum));
+        sums.entrySet().stream()
+                .sorted(Map.Entry.comparingByValue())
+                .forEach(entry -> merged.add(like(first, entry.getKey(), entry.getValue())));
+    }
+
+    private static BlockCounts.Block like(BlockCounts.Block block, CodeSpace code, long count) {
+        return new BlockCounts.Block(code, block.first(), block.last(), block.instructions(), count);
     }
 }

@@ -40,8 +40,11 @@ final class Graph {
     final int bitness;
     final Blocks blocks;
     final Runs runs;
-    /// How often each run was seen, for whoever counts.
-    long[] hits = new long[0];
+    // For a RunCounter: by run, how often it was seen and for how long; and where indirect branches led.
+    long[] hits = {};
+    long[] ticks = {};
+    int preparedRuns;
+    final TargetCounts targets = new TargetCounts();
 
     long[] slots = new long[SLOT * 256];
 
@@ -54,7 +57,7 @@ final class Graph {
     Graph(CodeSpace code, int bitness, FlowDetail detail) {
         this.code = code;
         this.bitness = bitness;
-        blocks = new Blocks(code, bitness, detail == FlowDetail.CALLS);
+        blocks = new Blocks(code, bitness, detail == FlowDetail.CALLS || detail == FlowDetail.FUNCTIONS);
         runs = new Runs(detail, code);
     }
 

@@ -35,7 +35,9 @@ final class Log {
 
     /// Only its time matters.
     enum Tick {
-        TICK
+        TICK,
+        /// In place of runs that have been counted.
+        ACTIVITY
     }
 
     int[] steps = new int[FIRST_ROOM];
@@ -78,6 +80,12 @@ final class Log {
 
     void addNote(Object note) {
         add(NOTE, notes.size());
+        notes.add(note);
+    }
+
+    void replaceWithNote(int index, Object note) {
+        steps[index] = NOTE;
+        values[index] = notes.size();
         notes.add(note);
     }
 

@@ -156,7 +156,7 @@ final class Replay {
                 sink.branch(kind, from, to, tally.instructions, time(tsc));
             }
             case Log.Break(Cause cause, long endTsc) -> playBreak(cause, endTsc);
-            case Log.Tick _ -> {}
+            case Log.Tick tick -> activeTsc = tick == Log.Tick.ACTIVITY ? tsc : activeTsc;
             case Log.Marker(long ip) -> tally.startEmulatedValue(ip);
             case Log.Bit bit -> tally.addEmulatedBit(bit.ordinal()).ifPresent(this::playEvent);
             default -> playEvent((FlowEvent) note);

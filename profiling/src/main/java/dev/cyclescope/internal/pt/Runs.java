@@ -20,8 +20,13 @@ final class Runs {
     /// time.
     static final long EARLY = 1L << 40;
 
+    /// Marks a block that ended in a taken branch.
+    static final long TAKEN = 1L << 41;
+    /// Marks a block whose target is in the log.
+    static final long OPEN = 1L << 42;
+
     /// As a size, with its sign extended.
- private static final long EVERYWHERE = -1;
+    private static final long EVERYWHERE = -1;
 
     private final FlowDetail detail;
     private final CodeSpace code;
@@ -111,8 +116,11 @@ final class Runs {
         if (end + BRANCH_WORDS > items.length) {
             items = Arrays.copyOf(items, 2 * items.length);
         }
-        if (detail == FlowDetail.BLOCKS) {
-            items[end++] = block.number() | early;
+        if (detail == FlowDetail.BLOCKS || detail == FlowDetail.FUNCTIONS) {
+            items[end++] = block.number()
+                    | early
+                    | (kind == BranchKind.FALL_THROUGH ? 0 : TAKEN)
+                    | (target == OPEN_END ? OPEN : 0);
         } else if (isWanted(kind, block.function(), target)) {
             jumper = end == start && kind == BranchKind.INDIRECT_JUMP ? block.function() : null;
             items[end++] = block.last();
@@ -152,7 +160,9 @@ final class Runs {
         if (2 * count == idleTargets.length) {
             idleTargets = Arrays.copyOf(idleTargets, 2 * summaries.length);
         }
-        long size = end == start ? EVERYWHERE : jumper == null ? 0 : Math.clamp(jumper.end() - jumper.start(), 0, Integer.MAX_VALUE);
+        long size = end == start
+                ? EVERYWHERE
+                : jumper == null ? 0 : Math.clamp(jumper.end() - jumper.start(), 0, Integer.MAX_VALUE);
         idleTargets[2 * count] = jumper == null ? 0 : jumper.start();
         idleTargets[2 * count + 1] = (size << 32) | ((long) takenBranches << 16) | instructions;
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.flow.FlowTotals;
+import dev.cyclescope.flow.FunctionCounts;
 import dev.cyclescope.pt.BlockCounts;
 import dev.cyclescope.pt.PtConfig;
 import java.util.ArrayDeque;
@@ -32,7 +33,7 @@ public final class Schedule {
     private final PtConfig config;
     private final FlowDetail detail;
     private final int threads;
-    private final @Nullable BlockCounter counter;
+    private final @Nullable RunCounter counter;
     private final Tally tally = new Tally();
     private final List<Job> jobs = new ArrayList<>();
     private final Queue<Log> spareLogs = new ConcurrentLinkedQueue<>();
@@ -53,7 +54,7 @@ public final class Schedule {
         }
     }
 
-    private Schedule(PtConfig config, FlowDetail detail, int threads, @Nullable BlockCounter counter) {
+    private Schedule(PtConfig config, FlowDetail detail, int threads, @Nullable RunCounter counter) {
         this.config = config;
         this.detail = detail;
         this.threads = threads;
@@ -72,6 +73,18 @@ public final class Schedule {
         schedule.run(input.buffers(), new FlowSink() {});
         schedule.graphs.values().forEach(Graphs::retire);
         return counter.result(schedule.tally);
+    }
+
+    public static FunctionCounts countFunctions(Input input, int threads) {
+        var counter = new FunctionCounter();
+        var schedule = new Schedule(input.config(), FlowDetail.FUNCTIONS, threads, counter);
+        schedule.run(input.buffers(), counter);
+        schedule.graphs.values().forEach(Graphs::retire);
+        return counter.result(
+                schedule.tally,
+                input.buffers().isEmpty()
+                        ? TimeScale.TICKS
+                        : input.buffers().getFirst().scale());
     }
 
     private void run(List<TraceBuffer> buffers, FlowSink sink) {
@@ -158,14 +171,14 @@ public final class Schedule {
                         detail,
                         Runtime.getRuntime().maxMemory() / 2 / threads,
                         counter == null ? _ -> {} : counter::harvest));
-        return new Walker(chunk, config, counter == null, own, log);
+        return new Walker(chunk, config, !(counter instanceof BlockCounter), own, log);
     }
 
     private boolean advance(Walker walker, Log log) {
         int start = log.size;
         boolean more = walker.advance();
         if (counter != null) {
-            BlockCounter.absorb(log, start);
+            counter.absorb(log, start);
         } else if (detail == FlowDetail.CALLS) {
             CallSieve.sift(log, start);
         }

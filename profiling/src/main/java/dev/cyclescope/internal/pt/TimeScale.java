@@ -29,6 +29,10 @@ public record TimeScale(TimeConversion conversion, long reference) {
         return !conversion.equals(TICKS.conversion);
     }
 
+    long duration(long ticks) {
+        return conversion.toNanos(ticks) - conversion.zero();
+    }
+
     public long time(long tsc) {
         return Math.max(0, conversion.toNanos(reference == 0 ? tsc : reference + ((tsc - reference) << 8 >> 8)));
     }
