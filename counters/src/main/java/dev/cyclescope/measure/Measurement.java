@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.OptionalDouble;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /// Measures the iterations of an application's own loop, for as long as it runs, in fixed memory.
 ///
@@ -45,7 +46,7 @@ public final class Measurement implements AutoCloseable {
     private final AtomicLong adding = new AtomicLong();
 
     private volatile Interval current;
-    private Interval spare;
+    private @Nullable Interval spare;
     private Moment since;
     private long iterations;
     private boolean chained;
@@ -59,7 +60,6 @@ public final class Measurement implements AutoCloseable {
             current = new Interval(probe.columns(), 16);
             scale = calibrate();
             current = new Interval(probe.columns(), options.keepSlowest());
-            spare = new Interval(probe.columns(), options.keepSlowest());
             since = Moment.now(probe);
         } catch (RuntimeException failure) {
             probe.close();
@@ -163,8 +163,10 @@ public final class Measurement implements AutoCloseable {
             throw new IllegalStateException("Measurement is closed");
         }
         Interval finished = current;
-        spare.clear();
-        current = spare;
+        Interval next =
+                spare == null ? new Interval(probe.columns(), probe.options().keepSlowest()) : spare;
+        next.clear();
+        current = next;
         spare = finished;
         for (long seen = adding.get(); seen % 2 == 1 && adding.get() == seen; ) {
             LockSupport.parkNanos(1_000);

@@ -119,7 +119,7 @@ public final class Leaks {
         try (ExecutorService threads = Executors.newFixedThreadPool(THREADS)) {
             for (String name :
                     arguments.length > 1 ? List.of(arguments).subList(1, arguments.length) : resources.keySet()) {
-                repeat(resources.get(name), times / 10, threads);
+                repeat(resources.get(name), Math.min(times / 10, 2000), threads);
                 Holdings before = holdings();
                 long start = System.nanoTime();
                 repeat(resources.get(name), times, threads);

@@ -10,6 +10,10 @@ import java.util.List;
 /// What an empty region takes: the median of many, for the time and for each event.
 public final class Baseline {
     private static final int SAMPLES = 1001;
+    /// Where reading takes system calls, this many will do once they have taken this long.
+    private static final int FEWEST_SAMPLES = 101;
+
+    private static final long ENOUGH_NANOS = 50_000;
     private static final int MOST_TRIES = 1_000_000;
 
     private final long ticks;
@@ -25,7 +29,11 @@ public final class Baseline {
         long[] ticks = new long[SAMPLES];
         long[][] counts = new long[region.events()][SAMPLES];
         int taken = 0;
+        long start = System.nanoTime();
         for (int tries = 0; taken < SAMPLES && tries < MOST_TRIES; tries++) {
+            if (taken == FEWEST_SAMPLES && System.nanoTime() - start > ENOUGH_NANOS) {
+                break;
+            }
             empty.run();
             ticks[taken] = region.ticks();
             for (int event = 0; event < counts.length; event++) {

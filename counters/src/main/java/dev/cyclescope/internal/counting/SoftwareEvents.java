@@ -24,11 +24,11 @@ final class SoftwareEvents implements AutoCloseable {
         for (Event.Encoding encoding : event.encodings()) {
             EventAttr attr = Attributes.of(event, encoding, kernelPermitted);
             // The scheduler's events happen in the kernel: with it excluded they would open, and always count 0.
-            boolean blind = encoding.type() == EventAttr.TYPE_SOFTWARE && attr.has(EventAttr.Flag.EXCLUDE_KERNEL);
+            boolean blind = Attributes.isSchedulers(encoding) && attr.has(EventAttr.Flag.EXCLUDE_KERNEL);
             if (blind && encoding.config() == EventAttr.SW_CONTEXT_SWITCHES) {
                 switchPositions = IntStream.concat(Arrays.stream(switchPositions), IntStream.of(position))
                         .toArray();
-            } else if (blind && encoding.config() == EventAttr.SW_CPU_MIGRATIONS) {
+            } else if (blind) {
                 group.add(event.name(), attr.userOnly(false), position);
             } else {
                 group.add(event.name(), attr, position);

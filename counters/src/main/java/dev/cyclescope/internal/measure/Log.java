@@ -29,7 +29,7 @@ public final class Log implements AutoCloseable {
     /// Positions are ints.
     public static final int MOST_ROWS = 2_000_000_000;
 
-    private static final int CHUNK_WORDS = 1 << 17;
+    private static final int CHUNK_WORDS = 1 << 14;
     private static final int SAMPLE_ROWS = 1001;
     private static final int MOST_WINDOW = 1 << 20;
 

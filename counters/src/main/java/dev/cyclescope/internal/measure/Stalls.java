@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 
 /// The stalls of one CPU, in as many logs as they come to need.
 final class Stalls implements Rows, AutoCloseable {
-    private static final int ROWS_PER_LOG = 1 << 16;
+    private static final int ROWS_PER_LOG = 1 << 13;
     /// Hours of a noisy virtual machine, in under a gigabyte.
     private static final int MOST = 1 << 24;
 
