@@ -39,6 +39,14 @@ class FakeHardwareTest {
         kernel.pmu("cpu_core", 4, "cpus", "0-7").pmu("cpu_atom", 10, "cpus", "8-15");
     }
 
+    /// With the kernel left out they would open, and count 0.
+    @Test
+    void theSchedulersEventsAlwaysAskForTheKernel() {
+        try (var _ = open("cpu-migrations:u", "cgroup-switches:u")) {
+            assertThat(kernel.open()).hasSize(2).noneMatch(event -> event.attr.has(EventAttr.Flag.EXCLUDE_KERNEL));
+        }
+    }
+
     @Test
     void readsAGroupWithNoSystemCall() {
         kernel.pmu("cpu", 4);
