@@ -16,7 +16,8 @@ public class PrefetchersOff {
             }
             SweepResult result = Prefetchers.here().sweep("0").run(List.of(command), Experiment.DEFAULT);
             for (SweepResult.Arm arm : result.arms()) {
-                System.out.printf("%s off: %+.1f%%%n", arm.off(), 100 * arm.slowdown().value());
+                System.out.printf(
+                        "%s off: %+.1f%%%n", arm.off(), 100 * arm.slowdown().value());
             }
         } catch (CyclescopeException unavailable) {
             System.out.println(unavailable.getMessage());

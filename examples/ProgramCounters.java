@@ -17,7 +17,9 @@ public class ProgramCounters {
         }
         try (var counters = DirectCounters.open(cpus[0], "cycles", "instructions")) {
             Thread.sleep(1000);
-            counters.read().forEach((where, count) -> System.out.println(where.place() + " " + where.event().name() + ": " + count));
+            counters.read()
+                    .forEach((where, count) -> System.out.println(
+                            where.place() + " " + where.event().name() + ": " + count));
         } catch (CyclescopeException unavailable) {
             System.out.println(unavailable.getMessage());
         }

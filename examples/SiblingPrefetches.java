@@ -14,10 +14,12 @@ public class SiblingPrefetches {
     public static void main(String[] arguments) {
         String event = arguments.length == 0 ? "L2_RQSTS.ALL_PF" : arguments[0];
         try {
-            StatResult result = Stat.of(event).on(Target.Cpus.ALL).by(Breakdown.CORE).run(List.of("sleep", "1"));
+            StatResult result =
+                    Stat.of(event).on(Target.Cpus.ALL).by(Breakdown.CORE).run(List.of("sleep", "1"));
             for (Section core : result.sections()) {
                 for (Section cpu : core.siblings()) {
-                    System.out.println(core.name() + " " + cpu.name() + ": " + cpu.rows().getFirst().count());
+                    System.out.println(core.name() + " " + cpu.name() + ": "
+                            + cpu.rows().getFirst().count());
                 }
             }
             result.notes().forEach(System.out::println);

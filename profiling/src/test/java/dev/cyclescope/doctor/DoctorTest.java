@@ -230,6 +230,14 @@ class DoctorTest {
     }
 
     @Test
+    void saysWhetherBtsIsFilteredByPrivilegeLevel() {
+        capableMachine();
+        assertThat(Doctor.examine(kernel).finding(Mechanism.BTS).detail()).contains("cannot filter", "DS-CPL");
+        Presented.machine(kernel, COFFEE_LAKE, "bts ds_cpl", 1, 2, 2);
+        assertThat(Doctor.examine(kernel).finding(Mechanism.BTS).detail()).contains("CPU filters");
+    }
+
+    @Test
     void anMsrDeviceThatCannotBeReadOrWritten() {
         capableMachine().file("/sys/module/msr/parameters/allow_writes", "off");
         assertThat(obstacle(Mechanism.MSRS).cause()).contains("allow_writes");

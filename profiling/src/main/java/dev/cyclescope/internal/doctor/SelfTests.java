@@ -14,6 +14,7 @@ import dev.cyclescope.internal.linux.RefusedException;
 import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /// Counts work whose counts are known, through the same [Counters] that users have. A new mechanism adds a line to
 /// [#run].
@@ -31,13 +32,14 @@ public final class SelfTests {
 
     public List<SelfTest> run() {
         String store = "mem:0x" + Long.toHexString(loop.storeAddress()) + "/8:w:u";
-        return List.of(
+        List<SelfTest> counts = List.of(
                 count("instructions", "instructions:u", 1_000_000, KnownLoop.INSTRUCTIONS_PER_TURN, loop::run),
                 count("branches", "branches:u", 1_000_000, 1, loop::run),
                 count("page faults", "page-faults:u", 100, 1, SelfTests::touchPages),
                 count("breakpoint", store, 100, 1, loop::run),
                 count("tracepoint", "syscalls:sys_enter_sched_getaffinity", 100, 1, SelfTests::callTheKernel),
                 MsrSelfTest.run(kernel));
+        return Stream.concat(counts.stream(), TraceTests.run().stream()).toList();
     }
 
     private static void touchPages(long pages) {

@@ -5,6 +5,7 @@ import dev.cyclescope.doctor.Finding;
 import dev.cyclescope.doctor.Mechanism;
 import dev.cyclescope.events.CpuId;
 import dev.cyclescope.events.Event;
+import dev.cyclescope.internal.bts.BtsRecords;
 import dev.cyclescope.internal.cpu.InterruptMarks;
 import dev.cyclescope.internal.events.Attributes;
 import dev.cyclescope.internal.events.CpuInfo;
@@ -128,17 +129,25 @@ public final class Trials {
 
     private Trial branchTraceStore() {
         Optional<Pmu> pmu = Pmu.named(kernel, "intel_bts");
+        String filtering =
+                "the CPU " + (info.has("ds_cpl") ? "filters" : "cannot filter") + " it by privilege level (DS-CPL)";
         if (pmu.isEmpty() && info.has("bts") && info.has("pti")) {
-            throw Trial.refused(new Refusal(
-                    Refusal.Kind.NO_DRIVER,
-                    "the kernel withholds BTS while page-table isolation is on",
-                    "use Intel PT, or on a machine that runs only trusted code, boot with pti=off"));
+            var everyBranch = new EventAttr(EventAttr.TYPE_HARDWARE, BtsRecords.BRANCH_EVENT)
+                    .set(EventAttr.Field.SAMPLE_PERIOD, 1)
+                    .set(EventAttr.Flag.DISABLED, true);
+            Trial.open(kernel, everyBranch.userOnly(true)).close();
+            return new Trial(
+                    "as samples, of user mode only; " + filtering,
+                    Optional.of(new Refusal(
+                            Refusal.Kind.NO_DRIVER,
+                            "the kernel withholds the BTS PMU while page-table isolation is on",
+                            "use Intel PT, or on a machine that runs only trusted code, boot with pti=off")));
         }
         // Kernel addresses can leak into the trace, so even one of user mode needs the right to see the kernel.
         int type = pmu.orElseThrow(() -> cores.lacksIntels("BTS")).type();
         Trial.open(kernel, new EventAttr(type, 0).set(EventAttr.Flag.DISABLED, true))
                 .close();
-        return Trial.works("");
+        return Trial.works(filtering);
     }
 
     private Trial ptwrite() {
