@@ -41,14 +41,15 @@ public final class HeldStart {
                 outlive(child.join());
             });
             Set<Long> seen = new HashSet<>();
-            for (boolean held = false; !child.isDone(); LockSupport.parkNanos(POLL_NANOS)) {
-                for (long pid : held ? List.<Long>of() : childrenNamed(name)) {
-                    if (seen.add(pid)) {
-                        prepare((int) pid, whileHeld, child);
-                        held = true;
+            for (; !child.isDone(); LockSupport.parkNanos(POLL_NANOS)) {
+                for (long pid : childrenNamed(name)) {
+                    if (isAtTheGate(pid)) {
+                        if (seen.add(pid)) {
+                            prepare((int) pid, whileHeld, child);
+                        }
+                        gate.letThrough();
                     }
                 }
-                held = held && !gate.letThrough();
                 meanwhile.run();
             }
             if (child.isCompletedExceptionally() && child.exceptionNow() instanceof RuntimeException failure) {
@@ -72,6 +73,13 @@ public final class HeldStart {
                 .map(ProcessHandle::pid)
                 .filter(pid -> Kernel.real().text("/proc/" + pid + "/comm").equals(Optional.of(name)))
                 .toList();
+    }
+
+    /// Nothing else puts it to sleep while it has that name.
+    private static boolean isAtTheGate(long pid) {
+        return ProcessStat.of(Kernel.real(), Long.toString(pid))
+                .filter(stat -> stat.getFirst().equals("S"))
+                .isPresent();
     }
 
     private static void prepare(int pid, IntConsumer whileHeld, CompletableFuture<Child> child) {

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cyclescope.flow.BranchKind;
 import dev.cyclescope.flow.FlowEvent.Cause;
+import dev.cyclescope.internal.linux.Kernel;
+import dev.cyclescope.internal.linux.PerfEvent;
 import dev.cyclescope.internal.perfdata.Packer;
 import dev.cyclescope.internal.records.EventAttr;
+import dev.cyclescope.internal.sampling.Proc;
 import dev.cyclescope.sampling.Target;
 import dev.cyclescope.testing.FakeKernel;
 import dev.cyclescope.testing.Presented;
@@ -47,11 +50,9 @@ class RecorderTest {
 
     private FakeAuxKernel.Buffer started() {
         FakeAuxKernel.Buffer buffer = kernel.buffers().getLast();
-        buffer.pid = buffer.tid == buffer.pid
-                        && buffer.owner.cpu < 0
-                        && !buffer.owner.attr.has(EventAttr.Flag.ENABLE_ON_EXEC)
-                ? (int) ProcessHandle.current().pid()
-                : buffer.pid;
+        if (!buffer.owner.attr.has(EventAttr.Flag.ENABLE_ON_EXEC)) {
+            buffer.pid = (int) ProcessHandle.current().pid();
+        }
         run.start(buffer);
         return buffer;
     }
@@ -77,6 +78,28 @@ class RecorderTest {
         assertThat(decoded.taken()).isEqualTo(truth.taken());
         assertThat(Decoded.takenByPerf(file)).isEqualTo(truth.taken());
         assertThat(kernel.events()).isEmpty();
+    }
+
+    @Test
+    void theThreadsOfAProcessShareABufferOnEachCpu() {
+        try (var _ = kernel.trace(small(), Target.thisProcess(), file)) {
+            assertThat(kernel.buffers()).map(buffer -> buffer.owner.cpu).containsExactly(0, 1, 2, 3);
+            assertThat(kernel.events())
+                    .hasSizeGreaterThan(4 * 2 * 5)
+                    .allMatch(event -> event.enabled && event.output.owner.cpu == event.cpu);
+            // The event that follows mappings and switches needs no Intel processor, so the real kernel can judge it.
+            PerfEvent.onThisThread(Kernel.real(), kernel.events().getLast().attr, null)
+                    .close();
+            FakeAuxKernel.Buffer buffer = kernel.buffer(2);
+            buffer.tid = Proc.ownTid();
+            buffer.pid = (int) ProcessHandle.current().pid();
+            run.start(buffer);
+            run.pieces().forEach(buffer::writeWhenThereIsRoom);
+        }
+
+        assertThat(Decoded.of(file).branches().stream().map(Decoded.Branch::tid).distinct())
+                .containsExactly(Proc.ownTid());
+        assertThat(Decoded.of(file).taken()).isEqualTo(truth.taken()).isEqualTo(Decoded.takenByPerf(file));
     }
 
     @Test

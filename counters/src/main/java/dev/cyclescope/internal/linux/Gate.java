@@ -21,7 +21,11 @@ public final class Gate implements AutoCloseable {
             }
             folder = Path.of(Memory.getString(name));
         }
-        if (withName("mkfifo", OWNER_ONLY) < 0) {
+        shut();
+    }
+
+    private void shut() {
+        if (call("mkfifo", path(), OWNER_ONLY) < 0) {
             var failure = new SystemCallException("mkfifo " + path(), Libc.errno());
             close();
             throw failure;
@@ -32,19 +36,21 @@ public final class Gate implements AutoCloseable {
         return folder.resolve("gate");
     }
 
-    /// Returns false if nobody was waiting.
-    public boolean letThrough() {
-        int fd = withName("open", O_WRONLY_NONBLOCK_CLOEXEC);
+    /// Lets through only those who are waiting already: whoever comes meanwhile finds a new FIFO.
+    public void letThrough() {
+        Path passed = folder.resolve("passed");
+        path().toFile().renameTo(passed.toFile());
+        shut();
+        int fd = call("open", passed, O_WRONLY_NONBLOCK_CLOEXEC);
         if (fd >= 0) {
             Syscall.CLOSE.call(fd, 0, 0);
         }
-        return fd >= 0;
+        passed.toFile().delete();
     }
 
-    private int withName(String function, int argument) {
+    private static int call(String function, Path file, int argument) {
         try (var arena = Arena.ofConfined()) {
-            return (int)
-                    Libc.call(function, arena.allocateFrom(path().toString()).address(), argument);
+            return (int) Libc.call(function, arena.allocateFrom(file.toString()).address(), argument);
         }
     }
 
