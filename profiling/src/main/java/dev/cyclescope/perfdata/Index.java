@@ -139,7 +139,10 @@ final class Index {
         if (left > 0 && header.cut.isEmpty()) {
             header.cut = "its last " + left + " bytes are not a whole record";
         }
-        if (left >= RecordCursor.HEADER_BYTES && record.type() == RecordType.AUXTRACE && record.sizeBytes() < left) {
+        if (left >= RecordCursor.HEADER_BYTES
+                && record.type() == RecordType.AUXTRACE
+                && record.sizeBytes() >= RecordCursor.HEADER_BYTES
+                && record.sizeBytes() < left) {
             noteFromPerf(left - record.sizeBytes());
         }
     }

@@ -6,7 +6,8 @@ import java.util.List;
 /// What the kernel says that a recording lacks.
 ///
 /// @param lostRecords the sum of the `LOST` records: records of any kind that found the ring full
-/// @param lostSamples the sum of the `LOST_SAMPLES` records, in which perf repeats the samples among those
+/// @param lostSamples the sum of the `LOST_SAMPLES` records: samples that the processor dropped, or the
+///     recorder's own total, which includes those above and any that a timer was too late for
 /// @param throttles how often the kernel paused an event for sampling too fast
 public record Losses(long lostRecords, long lostSamples, long throttles) {
     public static final Losses NONE = new Losses(0, 0, 0);
@@ -20,8 +21,8 @@ public record Losses(long lostRecords, long lostSamples, long throttles) {
     public List<String> describe() {
         var sentences = new ArrayList<String>();
         if (lost() != 0) {
-            sentences.add(
-                    lost() + " samples or other records were lost; sample less often, or enlarge the rings with -m");
+            sentences.add(lost() + " samples or other records were lost; sample less often"
+                    + (lostRecords == 0 ? "" : ", or enlarge the rings with -m"));
         }
         if (throttles != 0) {
             sentences.add("the kernel throttled sampling " + throttles

@@ -120,6 +120,18 @@ class PerfDataTest {
     }
 
     @Test
+    void aCutAfterATraceHeaderOfNoSizeIsStillACut() throws IOException {
+        var made = new MadeUp().sample(PID, 5);
+        made.writer().write(new Packer().i32(RecordType.AUXTRACE, 0).i64(0).toBytes());
+        var whole = MemorySegment.ofArray(Files.readAllBytes(made.finish()));
+        long end = whole.get(JAVA_LONG_UNALIGNED, 40) + whole.get(JAVA_LONG_UNALIGNED, 48);
+        try (var data = PerfData.of("x", whole.asSlice(0, end - 1))) {
+            assertThat(data.cutShort()).isPresent();
+            assertThat(addresses(data.records())).containsExactly(5L);
+        }
+    }
+
+    @Test
     void aFileThatIsStillBeingWrittenCanBeRead() {
         Path file = Scratch.folder().resolve("open.data");
         try (var source = new MadeUp().sample(PID, 0x10).open();

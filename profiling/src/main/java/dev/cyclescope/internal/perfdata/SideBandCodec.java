@@ -88,6 +88,8 @@ public final class SideBandCodec {
                         .bytes(trailer)
                         .toRecord(RecordType.FORK, fork.existing() ? MISC_VARIANT : 0);
             case SideBand.Lost lost -> out.i64(0, lost.records()).bytes(trailer).toRecord(RecordType.LOST, 0);
+            case SideBand.LostSamples lost ->
+                out.i64(lost.samples()).bytes(trailer).toRecord(RecordType.LOST_SAMPLES, 0);
             default -> throw new IllegalArgumentException("only the kernel writes " + content);
         };
     }
