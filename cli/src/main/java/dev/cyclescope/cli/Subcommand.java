@@ -8,6 +8,7 @@ import dev.cyclescope.cli.jitter.JitterCommand;
 import dev.cyclescope.cli.measure.MeasureCommand;
 import dev.cyclescope.cli.msr.MsrCommand;
 import dev.cyclescope.cli.output.Table;
+import dev.cyclescope.cli.overhead.OverheadCommand;
 import dev.cyclescope.cli.prefetch.PrefetchCommand;
 import dev.cyclescope.cli.record.RecordCommand;
 import dev.cyclescope.cli.report.ReportCommand;
@@ -38,6 +39,9 @@ enum Subcommand {
     TRACE("Record every branch of a command or a process, with Intel PT, BTS or stepping.", () -> new TraceCommand()),
     REPORT("Show where the time, the branches and the slow loads of a recording went.", () -> new ReportCommand()),
     DUMP("Print the content of a recording in time order.", () -> new DumpCommand()),
+
+    // What all that costs.
+    OVERHEAD("Measure how much reading, sampling and tracing slow a program here.", () -> new OverheadCommand()),
     ;
 
     private final String summary;

@@ -34,6 +34,7 @@ class LayersTest {
             "sampling",
             "stepping|tracing",
             "doctor",
+            "overhead",
             "cli");
 
     private static final JavaClasses PRODUCT = new ClassFileImporter()

@@ -80,7 +80,7 @@ final class OpenEvents implements AutoCloseable {
         opened.stream().filter(one -> one.item.leader == null).forEach(one -> action.accept(one.event));
     }
 
-    /// All records that found a ring full, as kernels from 6.0 on tell. A `LOST` record comes only with the next
+    /// All that was lost, as kernels from 6.0 on tell. A `LOST` record comes only with the next
     /// record that fits, so the last losses have none.
     long lost() {
         long lost = 0;

@@ -34,14 +34,16 @@ final class Recorder {
     final CompletableFuture<SamplingSummary> finished = new CompletableFuture<>();
 
     private final CompletableFuture<Void> stopRequest = new CompletableFuture<>();
-    private final Kernel kernel = Kernel.real();
-    private final Proc proc = new Proc(kernel);
+    private final Kernel kernel;
+    private final Proc proc;
     private final SamplingOptions options;
     private final Target target;
     private final Path file;
 
-    Recorder(SamplingOptions options, Target target, Path file) {
-        this.options = options;
+    Recorder(Kernel kernel, SamplingOptions options, Target target, Path file) {
+        this.kernel = kernel;
+        this.proc = new Proc(kernel);
+        this.options = options.copy();
         this.target = target;
         this.file = file;
     }
@@ -138,10 +140,10 @@ final class Recorder {
     }
 
     private void finish(Plan plan, OpenEvents events, Observer observer, PerfDataWriter writer) {
-        var unreported = new SideBand.Lost(events.lost() - observer.losses.lostRecords());
-        if (unreported.records() > 0) {
-            writer.write(unreported, observer.latestTime());
-            observer.losses = observer.losses.plus(unreported);
+        var total = new SideBand.LostSamples(events.lost());
+        if (total.samples() > 0) {
+            writer.write(total, observer.latestTime());
+            observer.losses = observer.losses.plus(total);
         }
         for (String path : observer.filesWithoutBuildId) {
             Optional.of(proc.buildId(path)).filter(id -> !id.isEmpty()).ifPresent(id -> writer.buildId(path, id));

@@ -1,5 +1,6 @@
 package dev.cyclescope.sampling;
 
+import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.perfdata.Parallel;
 import dev.cyclescope.process.Child;
 import java.nio.file.Path;
@@ -18,7 +19,7 @@ public final class Sampler implements AutoCloseable {
     private final Recorder recorder;
     private final Optional<Child> command;
 
-    private Sampler(Recorder recorder) {
+    Sampler(Recorder recorder) {
         this.recorder = recorder;
         Thread.ofPlatform().daemon().name("cyclescope-record").start(recorder::run);
         this.command = Parallel.join(recorder.started);
@@ -34,7 +35,7 @@ public final class Sampler implements AutoCloseable {
     /// @throws dev.cyclescope.CyclescopeException if an event is refused, the file cannot be written, or the
     /// command cannot be run
     public static Sampler start(SamplingOptions options, Target target, Path file) {
-        return new Sampler(new Recorder(options, target, file));
+        return new Sampler(new Recorder(Kernel.real(), options, target, file));
     }
 
     /// The target's command. Stopping the sampler does not end it, nor the reverse.

@@ -6,7 +6,7 @@ import java.util.List;
 /// What to sample, and what each sample holds. Each setter returns this object.
 ///
 /// By default: cycles at the highest precise level that opens, or cpu-clock without a PMU, 4000 times a second.
-public final class SamplingOptions {
+public final class SamplingOptions implements Cloneable {
     /// How callers are found.
     public enum CallGraph {
         NONE,
@@ -120,6 +120,35 @@ public final class SamplingOptions {
     public SamplingOptions leaveJvmsAlone() {
         jvmNames = false;
         return this;
+    }
+
+    public SamplingOptions copy() {
+        try {
+            return (SamplingOptions) clone();
+        } catch (CloneNotSupportedException impossible) {
+            throw new AssertionError(impossible);
+        }
+    }
+
+    /// Empty for the default.
+    public List<String> eventNames() {
+        return events;
+    }
+
+    public boolean hasPeriod() {
+        return period != 0;
+    }
+
+    public boolean samplesMemory() {
+        return memory;
+    }
+
+    /// All that decides what a sample is, and how often it comes.
+    @Override
+    public String toString() {
+        return events + " frequency=" + frequency + " period=" + period + " callGraph=" + callGraph + " branches="
+                + branchTypes + " memory=" + (memory ? loadLatency : 0) + " addresses=" + dataAddresses + " cpu="
+                + sampleCpu + " monotonic=" + monotonicClock;
     }
 
     private static long positive(long value, String what) {

@@ -40,7 +40,8 @@ public record Target(
         return new Target(List.of(), List.of(), false, Set.of(), command);
     }
 
-    boolean isCommand() {
+    /// Whether the command is what is sampled.
+    public boolean isCommand() {
         return !wholeCpus && pids.isEmpty() && tids.isEmpty();
     }
 }

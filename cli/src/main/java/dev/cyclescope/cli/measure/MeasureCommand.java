@@ -12,6 +12,7 @@ import dev.cyclescope.counters.Ordering;
 import dev.cyclescope.events.Events;
 import dev.cyclescope.experiment.Estimate;
 import dev.cyclescope.measure.Run;
+import dev.cyclescope.process.ScratchFolder;
 import dev.cyclescope.tracing.SlowTracer;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -10,6 +10,7 @@ import dev.cyclescope.perfdata.PerfDataException;
 import dev.cyclescope.process.CannotRunException;
 import dev.cyclescope.process.Child;
 import dev.cyclescope.process.RunningProcess;
+import dev.cyclescope.process.Usage;
 import dev.cyclescope.sampling.Cpus;
 import dev.cyclescope.sampling.Sampler;
 import dev.cyclescope.sampling.SamplingOptions;
@@ -18,6 +19,7 @@ import dev.cyclescope.sampling.Target;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -33,6 +35,7 @@ import picocli.CommandLine.Parameters;
         footer = {
             "%nExamples:",
             "  cyclescope record -g -- java -jar app.jar",
+            "  cyclescope record --max-overhead 2%% -g -- ./server",
             "  cyclescope record -F 999 -p 4711 -- sleep 10",
             "  cyclescope record --mem -o loads.data -- ./server"
         })
@@ -76,6 +79,9 @@ public final class RecordCommand implements Action {
     @Option(names = "--json", description = "Print the summary as one JSON document.")
     private boolean json;
 
+    @Option(names = "--no-estimate", description = "Do not estimate the cost, which takes a moment once a day.")
+    private boolean noEstimate;
+
     @Parameters(
             paramLabel = "COMMAND",
             description =
@@ -109,7 +115,7 @@ public final class RecordCommand implements Action {
         CompletableFuture.anyOf(end, enough, sampler.onEnd())
                 .exceptionally(_ -> 0)
                 .join();
-        boolean failed = !finish(sampler, terminal);
+        boolean failed = !finish(sampler, options, target, terminal);
         int status = child == null ? 0 : child.waitFor().status();
         return failed ? 1 : status;
     }
@@ -124,13 +130,18 @@ public final class RecordCommand implements Action {
         }
     }
 
-    private boolean finish(Sampler sampler, Terminal terminal) {
+    private boolean finish(Sampler sampler, SamplingOptions options, Target target, Terminal terminal) {
         try {
             SamplingSummary summary = sampler.stop();
+            // A command that only sets the duration, or that still runs, tells nothing of the target's time.
+            Optional<Usage> usage = sampler.command()
+                    .filter(_ -> target.isCommand() && !interrupted.get())
+                    .map(Child::usage);
+            var view = new SummaryView(summary, noEstimate ? Optional.empty() : Toll.of(options, summary, usage));
             if (json) {
-                Json.writeObject(terminal.err(), generator -> SummaryView.writeJson(generator, summary));
+                Json.writeObject(terminal.err(), view::writeJson);
             } else {
-                SummaryView.lines(summary).forEach(terminal::error);
+                view.lines().forEach(terminal::error);
             }
             return true;
         } catch (PerfDataException failure) {
@@ -173,6 +184,7 @@ public final class RecordCommand implements Action {
     @Override
     public List<List<String>> rehearsals(Path scratch) {
         return List.of(List.of(
+                "--no-estimate",
                 "-g",
                 "-F",
                 "20000",

@@ -1,15 +1,16 @@
 package dev.cyclescope.cli.record;
 
+import dev.cyclescope.cli.PercentOption;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.cli.report.Inputs;
+import dev.cyclescope.overhead.SampleCost;
 import dev.cyclescope.sampling.SamplingOptions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -32,6 +33,13 @@ final class SampleOptions {
             paramLabel = "N",
             description = "A sample every N events, as in 100003 or 2M.")
     private @Nullable String period;
+
+    @Option(
+            names = "--max-overhead",
+            paramLabel = "PERCENT",
+            converter = PercentOption.class,
+            description = "Choose the rate that slows the target by less than this, as in 2%%.")
+    private @Nullable Double budget;
 
     @Option(names = "-g", description = "Record callers, along frame pointers.")
     private boolean callChains;
@@ -84,20 +92,21 @@ final class SampleOptions {
 
     SamplingOptions build() {
         var options = new SamplingOptions().events(events.toArray(new String[0]));
-        if (frequency != null && period != null) {
-            throw new UsageException("give a frequency with -F or a period with -c, not both");
+        if (Stream.of(frequency, period, budget).filter(Objects::nonNull).count() > 1) {
+            throw new UsageException("give only one of a frequency with -F, a period with -c, and --max-overhead");
         }
         if (loadLatency != null && (!memory || !events.isEmpty())) {
             throw new UsageException("--ldlat goes with --mem; an event named with -e takes the term ldlat=");
         }
         given(
                 frequency,
-                text -> options.frequency(text.equalsIgnoreCase("max") ? Long.MAX_VALUE : amount("-F", text, 1000)));
-        given(period, text -> options.period(amount("-c", text, 1000)));
+                text -> options.frequency(
+                        text.equalsIgnoreCase("max") ? Long.MAX_VALUE : Amounts.parse("-F", text, 1000)));
+        given(period, text -> options.period(Amounts.parse("-c", text, 1000)));
         given(
                 loadLatency,
-                text -> options.loadLatency((int) Math.min(amount("--ldlat", text, 1000), Integer.MAX_VALUE)));
-        given(ring, text -> options.ringBytes(amount("-m", text, 1024) * (text.matches("\\d+") ? 4096 : 1)));
+                text -> options.loadLatency((int) Math.min(Amounts.parse("--ldlat", text, 1000), Integer.MAX_VALUE)));
+        given(ring, text -> options.ringBytes(Amounts.parse("-m", text, 1024) * (text.matches("\\d+") ? 4096 : 1)));
         given(
                 callChains && callGraph == null ? "fp" : callGraph,
                 text -> options.callGraph(
@@ -116,7 +125,11 @@ final class SampleOptions {
         when(dataAddresses, options::dataAddresses);
         when(sampleCpu, options::sampleCpu);
         when(noJvm, options::leaveJvmsAlone);
-        return options;
+        if (budget != null && events.stream().anyMatch(event -> event.matches("(?i).*\\b(period|freq)\\s*=.*"))) {
+            throw new UsageException(
+                    "--max-overhead chooses the rate, so no event can have a period or freq of its own");
+        }
+        return budget == null ? options : options.frequency(SampleCost.frequencyWithin(budget, options));
     }
 
     private static void given(@Nullable String text, Consumer<String> use) {
@@ -129,16 +142,5 @@ final class SampleOptions {
         if (wanted) {
             setter.run();
         }
-    }
-
-    /// A whole number above 0, with an optional K, M or G.
-    private static long amount(String option, String text, long kilo) {
-        Matcher form = Pattern.compile("0*([1-9]\\d{0,14})\\s*([kmg]?)(?:i?b|hz)?")
-                .matcher(text.toLowerCase(Locale.ROOT).replace("_", ""));
-        if (!form.matches()) {
-            throw new UsageException(option + " takes a whole number above 0, and not '" + text + "'");
-        }
-        int power = form.group(2).isEmpty() ? 0 : 1 + "kmg".indexOf(form.group(2));
-        return (long) (Long.parseLong(form.group(1)) * Math.pow((double) kilo, power));
     }
 }

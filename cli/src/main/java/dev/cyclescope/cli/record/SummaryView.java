@@ -7,13 +7,12 @@ import dev.cyclescope.sampling.SampledEvent;
 import dev.cyclescope.sampling.SamplingSummary;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.core.JsonGenerator;
 
 /// What a recording got, in words and in JSON.
-final class SummaryView {
-    private SummaryView() {}
-
-    static List<String> lines(SamplingSummary summary) {
+record SummaryView(SamplingSummary summary, Optional<Toll> toll) {
+    List<String> lines() {
         var lines = new ArrayList<>(summary.notes());
         summary.events().forEach(event -> lines.add(describe(event)));
         Losses losses = summary.losses();
@@ -21,6 +20,7 @@ final class SummaryView {
                 + Text.decimal((double) summary.dataBytes() / 1e6, 1) + " MB; " + Text.count(losses.lost())
                 + " lost, throttled " + Text.count(losses.throttles()) + " times");
         lines.addAll(losses.describe());
+        toll.ifPresent(cost -> lines.add(cost.sentence()));
         return lines;
     }
 
@@ -36,13 +36,14 @@ final class SummaryView {
         return event.name() + " " + rate + ", precise level " + event.preciseLevel() + ", " + batching;
     }
 
-    static void writeJson(JsonGenerator json, SamplingSummary summary) {
+    void writeJson(JsonGenerator json) {
         json.writeStringProperty("file", summary.file().toString());
         json.writeNumberProperty("samples", summary.samples());
         json.writeNumberProperty("bytes", summary.dataBytes());
         json.writeNumberProperty("lost", summary.losses().lost());
         json.writeNumberProperty("throttles", summary.losses().throttles());
         json.writeNumberProperty("ring_bytes", summary.ringBytes());
+        toll.ifPresent(cost -> cost.writeJson(json));
         json.writeArrayPropertyStart("events");
         for (SampledEvent event : summary.events()) {
             json.writeStartObject();

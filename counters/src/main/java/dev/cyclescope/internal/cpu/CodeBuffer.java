@@ -20,6 +20,19 @@ final class CodeBuffer {
         return this;
     }
 
+    /// Appends 32-bit instructions written in hex.
+    CodeBuffer words(String hex) {
+        for (String word : hex.split(" ", -1)) {
+            word(HexFormat.fromHexDigits(word));
+        }
+        return this;
+    }
+
+    CodeBuffer append(CodeBuffer other) {
+        code.put(other.toBytes());
+        return this;
+    }
+
     int position() {
         return code.position();
     }

@@ -63,9 +63,13 @@ public final class Affinity implements AutoCloseable {
     }
 
     public static void set(BitSet cpus) {
+        set(Kernel.THIS_THREAD, cpus);
+    }
+
+    public static void set(int tid, BitSet cpus) {
         try (var arena = Arena.ofConfined()) {
             MemorySegment mask = arena.allocateFrom(JAVA_LONG, cpus.toLongArray());
-            Syscall.SCHED_SETAFFINITY.call(0, mask.byteSize(), mask.address());
+            Syscall.SCHED_SETAFFINITY.call(tid, mask.byteSize(), mask.address());
         }
     }
 

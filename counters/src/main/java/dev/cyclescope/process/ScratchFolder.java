@@ -1,4 +1,4 @@
-package dev.cyclescope.cli.measure;
+package dev.cyclescope.process;
 
 import dev.cyclescope.CyclescopeException;
 import java.io.IOException;
@@ -9,10 +9,10 @@ import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
 /// A temporary folder that only this user can enter, removed with all that it holds.
-final class ScratchFolder implements AutoCloseable {
+public final class ScratchFolder implements AutoCloseable {
     private final Path path;
 
-    ScratchFolder() {
+    public ScratchFolder() {
         try {
             // Not Files.createTempDirectory, whose SecureRandom takes longer to start than this command does.
             path = Files.createDirectory(
@@ -25,7 +25,7 @@ final class ScratchFolder implements AutoCloseable {
         }
     }
 
-    Path path() {
+    public Path path() {
         return path;
     }
 

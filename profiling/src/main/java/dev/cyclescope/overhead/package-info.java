@@ -1,0 +1,5 @@
+/// Experiments that find what measuring costs.
+@NullMarked
+package dev.cyclescope.overhead;
+
+import org.jspecify.annotations.NullMarked;
