@@ -131,7 +131,8 @@ final class HardwareRecording extends Recording {
         long tail = buffer.areaTail;
         List<MemorySegment> parts = area.between(tail, head);
         if (event.route == TraceEvent.Route.PT) {
-            file.piece(buffer.stream, tail, Clock.ticks(), parts);
+            // The processor gets the room back as it comes free, and not only after the whole write.
+            file.piece(buffer.stream, tail, Clock.ticks(), parts, area::release);
         } else {
             // Records start afresh with the area, whose size is no multiple of theirs.
             long beforeWrap = parts.getFirst().byteSize();

@@ -14,11 +14,14 @@ import dev.cyclescope.perfdata.TimeConversion;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.LongConsumer;
 
 /// A perf.data file that holds a trace.
 public final class TraceFile implements AutoCloseable {
     /// One CPU's or one thread's trace. The id that does not apply is -1.
     public record Stream(int index, int tid, int cpu) {}
+
+    private static final long STEP_BYTES = 1 << 20;
 
     public final PerfDataWriter writer;
 
@@ -46,6 +49,11 @@ public final class TraceFile implements AutoCloseable {
     /// @param offset the place of its first byte in all that the stream has had
     /// @param reference the TSC now
     public void piece(Stream stream, long offset, long reference, List<MemorySegment> parts) {
+        piece(stream, offset, reference, parts, _ -> {});
+    }
+
+    /// @param copied is told now and then up to which offset the parts are no longer needed
+    public void piece(Stream stream, long offset, long reference, List<MemorySegment> parts, LongConsumer copied) {
         long bytes = parts.stream().mapToLong(MemorySegment::byteSize).sum();
         if (bytes == 0) {
             return;
@@ -58,7 +66,15 @@ public final class TraceFile implements AutoCloseable {
                 .toRecord(RecordType.AUXTRACE, 0);
         index.i64(writer.fileOffset(), header.length);
         writer.write(header);
-        parts.forEach(writer::write);
+        long position = offset;
+        for (MemorySegment part : parts) {
+            for (long at = 0; at < part.byteSize(); at += STEP_BYTES) {
+                long step = Math.min(STEP_BYTES, part.byteSize() - at);
+                writer.write(part.asSlice(at, step));
+                position += step;
+                copied.accept(position);
+            }
+        }
         writer.write(new byte[padding]);
         traceBytes += bytes;
     }
