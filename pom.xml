@@ -110,6 +110,11 @@
             <systemPropertyVariables>
               <cyclescope.checkout>${maven.multiModuleProjectDirectory}</cyclescope.checkout>
             </systemPropertyVariables>
+            <!-- The tests must not depend on the user's settings, or reach the network through them. -->
+            <excludedEnvironmentVariables>JAVA_TOOL_OPTIONS,JDK_JAVA_OPTIONS,CYCLESCOPE_JAVA_OPTIONS,DEBUGINFOD_URLS</excludedEnvironmentVariables>
+            <environmentVariables>
+              <CYCLESCOPE_EVENT_LISTS>${project.build.testOutputDirectory}</CYCLESCOPE_EVENT_LISTS>
+            </environmentVariables>
           </configuration>
         </plugin>
         <plugin>

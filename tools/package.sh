@@ -17,6 +17,7 @@ make_package() (
     mkdir -p "$top/share/bash-completion/completions"
     run dev.cyclescope.cli.Completion >"$top/share/bash-completion/completions/cyclescope"
     cp -r --no-preserve=mode "$work/lib" README.md LICENSE docs examples "$top"
+    sed -i 's|target/launcher/current/|lib/|; s|\./cyclescope |bin/cyclescope |' "$top"/examples/* "$top/docs/recipes.md"
     archive=$name
     if [[ ${1-} == --with-runtime ]]; then
         # All of Java SE, since workloads run on it too.

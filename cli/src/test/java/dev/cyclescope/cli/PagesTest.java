@@ -6,6 +6,7 @@ import dev.cyclescope.cli.output.Chart;
 import dev.cyclescope.cli.output.Page;
 import dev.cyclescope.cli.output.ReportFile;
 import dev.cyclescope.cli.output.Table;
+import dev.cyclescope.internal.linux.Affinity;
 import dev.cyclescope.testing.Gcc;
 import dev.cyclescope.testing.Outcome;
 import dev.cyclescope.testing.Scratch;
@@ -109,7 +110,8 @@ class PagesTest {
     @Test
     void jitterShowsEachStallsEvidence() throws IOException {
         Path page = Scratch.folder().resolve("page.html");
-        Cli.run("jitter", "--duration", "1s", "--html", page).output();
+        Cli.run("jitter", "-C", Affinity.current().nextSetBit(0), "--duration", "1s", "--html", page)
+                .output();
         browser.open(page);
         assertThat(hoverOver("")).containsPattern("at .*, stall .*\n[a-z-]+: ");
         zoomsAndHasBothSchemes("jitter");

@@ -24,8 +24,7 @@ import java.util.stream.Stream;
 
 /// Disturbs known iterations of a run in one way, and prints how many of them got the right cause.
 ///
-/// Each line has the name, the number disturbed, how many list the cause, how many have it as their main cause, and how
-/// many other iterations were given it although nothing of the kind can happen to them.
+/// Each line has the name, the number disturbed, how many list the cause, and how many other iterations were given it.
 public enum Injection {
     FAULT(Cause.PAGE_FAULT) {
         @Override
@@ -162,13 +161,7 @@ public enum Injection {
             Map<Boolean, List<SlowIteration>> slow = run.measure(TIMES * EVERY).slow().stream()
                     .collect(Collectors.partitioningBy(iteration -> iteration.iteration() % EVERY == EVERY / 2));
             Affinity.set(cpus);
-            // Any iteration can be preempted, and a collection can outlast the call that asked for it.
-            boolean onlyInjected = this == FAULT || this == MIGRATION || this == SLEEP;
-            System.out.println(this + " " + TIMES + " " + listing(slow.get(true)) + " "
-                    + slow.get(true).stream()
-                            .filter(iteration -> iteration.cause() == expected)
-                            .count() + " "
-                    + (onlyInjected || this == DEOPTIMIZATION ? listing(slow.get(false)) : 0));
+            System.out.println(this + " " + TIMES + " " + listing(slow.get(true)) + " " + listing(slow.get(false)));
         }
     }
 

@@ -2,9 +2,7 @@ package dev.cyclescope.measure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.Libc;
 import dev.cyclescope.internal.linux.Memory;
 import dev.cyclescope.internal.linux.Pages;
@@ -61,7 +59,7 @@ class MeasurementTest {
         Report report = measurement.snapshot();
         SlowIteration slow = tagged(report, 42);
         assertThat(report.iterations()).isEqualTo(200_001);
-        assertThat(slow.cause()).isEqualTo(Cause.BLOCKED);
+        assertThat(slow.causes()).contains(Cause.BLOCKED);
         assertThat(slow.nanos())
                 .isBetween(49_000_000L, report.nanos().orElseThrow().max());
         assertThat(slow.start()).isBetween(before.minusMillis(1), report.end().minusMillis(49));
@@ -79,7 +77,7 @@ class MeasurementTest {
         }
         Report report = measurement.snapshot();
         assertThat(report.iterations()).isEqualTo(300_000);
-        assertThat(tagged(report, 200_000).cause()).isEqualTo(Cause.BLOCKED);
+        assertThat(tagged(report, 200_000).causes()).contains(Cause.BLOCKED);
     }
 
     @Test
@@ -109,7 +107,6 @@ class MeasurementTest {
 
     @Test
     void anIterationThatOverflowsTheRingSaysSoAndTheNextIsWhole() {
-        assumeFalse(hugePagesAreAlwaysUsed(), "huge pages would make the faults too few");
         int pages = 20_000;
         long pageBytes = Libc.pageBytes();
         long memory = Pages.untouched((pages + 1) * pageBytes);
@@ -129,13 +126,6 @@ class MeasurementTest {
         assertThat(tagged(report, 2).recordsLost()).isFalse();
         assertThat(tagged(report, 2).causes()).contains(Cause.PAGE_FAULT);
         assertThat(report.notes()).anyMatch(note -> note.contains("overflowed in 1 "));
-    }
-
-    private static boolean hugePagesAreAlwaysUsed() {
-        return Kernel.real()
-                .text("/sys/kernel/mm/transparent_hugepage/enabled")
-                .orElse("")
-                .contains("[always]");
     }
 
     @Test

@@ -7,7 +7,7 @@ import java.util.List;
 
 /// Command lines for other JVMs that run the classes of this one.
 public final class Jvm {
-    private static final List<String> TEST_LIBRARIES = List.of("junit", "surefire", "archunit", "byte-buddy", "jqwik");
+    private static final List<String> TEST_LIBRARIES = List.of("junit", "surefire", "archunit", "byte-buddy");
     private static Path copy;
 
     private Jvm() {}

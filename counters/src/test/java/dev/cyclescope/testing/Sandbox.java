@@ -1,5 +1,8 @@
 package dev.cyclescope.testing;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.cyclescope.internal.linux.Kernel;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -33,8 +36,16 @@ public final class Sandbox {
         return System.getProperty("user.name").equals("root");
     }
 
+    public static int paranoidLevel() {
+        return Integer.parseInt(Kernel.real()
+                .text("/proc/sys/kernel/perf_event_paranoid")
+                .orElseThrow()
+                .strip());
+    }
+
     /// Runs as `nobody`, or as the present user if that is not root.
     public static List<String> unprivileged(List<String> command) {
+        assumeTrue(paranoidLevel() <= 2, "this kernel lets ordinary users count nothing");
         return isRoot()
                 ? before(command, "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "env", "-C", "/")
                 : command;

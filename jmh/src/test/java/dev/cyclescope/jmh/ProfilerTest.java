@@ -2,6 +2,7 @@ package dev.cyclescope.jmh;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.cyclescope.testing.Jvm;
 import dev.cyclescope.testing.Outcome;
@@ -68,6 +69,7 @@ class ProfilerTest {
                 "manyFaults -prof cyclescope -jvmArgs -Djmh.executor=VIRTUAL | needs its own executor"
             })
     void failsWithTheCauseAndNoFigure(String arguments, String cause) {
+        assumeTrue(!cause.contains("paranoid") || Sandbox.paranoidLevel() == 2, "anyone may count the kernel here");
         Outcome outcome = run(arguments);
         assertThat(outcome.status()).isEqualTo(1);
         assertThat(outcome.out() + outcome.err()).contains(cause).doesNotContain("#/op");

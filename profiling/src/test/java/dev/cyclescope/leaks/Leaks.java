@@ -1,6 +1,7 @@
 package dev.cyclescope.leaks;
 
 import dev.cyclescope.counters.Counters;
+import dev.cyclescope.internal.linux.Affinity;
 import dev.cyclescope.internal.records.EventAttr;
 import dev.cyclescope.measure.Jitter;
 import dev.cyclescope.measure.Measurement;
@@ -11,12 +12,15 @@ import dev.cyclescope.perfdata.MadeUp;
 import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.perfdata.PerfDataWriter;
 import dev.cyclescope.perfdata.RecordedEvent;
+import dev.cyclescope.prefetch.PresentedPrefetchers;
 import dev.cyclescope.process.RunningProcess;
 import dev.cyclescope.pt.TraceFile;
+import dev.cyclescope.registers.PresentedMsr;
 import dev.cyclescope.sampling.Sampler;
 import dev.cyclescope.sampling.SamplingOptions;
 import dev.cyclescope.sampling.Target;
 import dev.cyclescope.stat.Stat;
+import dev.cyclescope.testing.FakeRegisters;
 import dev.cyclescope.testing.Jvm;
 import dev.cyclescope.testing.Sandbox;
 import dev.cyclescope.testing.Scratch;
@@ -74,6 +78,8 @@ public final class Leaks {
         ThreadLocal<FakeAuxKernel> withPt = ThreadLocal.withInitial(FakeAuxKernel::skylake);
         Path recording = new MadeUp().map(0x1000, 0x1000, "/bin/true").finish();
         List<RecordedEvent> events = List.of(new RecordedEvent("cycles", new EventAttr(0, 0).toBytes(), 7));
+        String cpu = "" + Affinity.current().nextSetBit(0);
+        ThreadLocal<FakeRegisters> machine = ThreadLocal.withInitial(() -> FakeRegisters.haswell(4));
         var resources = new LinkedHashMap<String, Consumer<Path>>();
         resources.put("Counters", _ -> Counters.open("page-faults").close());
         resources.put(
@@ -83,7 +89,7 @@ public final class Leaks {
                 "Run", _ -> Run.open(Workload.of(() -> {}), Options.DEFAULT).close());
         resources.put(
                 "Jitter",
-                _ -> Jitter.start("", Duration.ofSeconds(1), Duration.ofMillis(1))
+                _ -> Jitter.start(cpu, Duration.ofSeconds(1), Duration.ofMillis(1))
                         .close());
         resources.put(
                 "StatSession",
@@ -101,6 +107,12 @@ public final class Leaks {
                 file -> withPt.get()
                         .trace(new TraceOptions().bufferBytes(8 << 10).leaveJvmsAlone(), Target.process(sleeper), file)
                         .close());
+        resources.put(
+                "DirectCounters",
+                _ -> PresentedMsr.of(machine.get()).count("1", "cycles").close());
+        resources.put(
+                "PrefetchChange",
+                _ -> PresentedPrefetchers.of(machine.get()).turnOff("1", "l2").close());
         resources.put("PerfData", _ -> PerfData.open(recording).close());
         resources.put("TraceFile", _ -> TraceFile.open(recording).close());
         resources.put(

@@ -1,17 +1,18 @@
 package dev.cyclescope.cli.jitter;
 
-import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.Units;
 import dev.cyclescope.cli.Action;
 import dev.cyclescope.cli.DurationOption;
 import dev.cyclescope.cli.Signals;
 import dev.cyclescope.cli.UsageException;
+import dev.cyclescope.cli.msr.CpuOptions;
 import dev.cyclescope.cli.output.ReportFile;
 import dev.cyclescope.cli.output.Terminal;
 import dev.cyclescope.measure.Jitter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,7 +30,8 @@ public final class JitterCommand implements Action {
             names = {"-C", "--cpu"},
             paramLabel = "LIST",
             description = "CPUs, such as 0-3,8. Default: all that it may use.")
-    String cpus = "";
+    @Nullable
+    String cpus;
 
     @Option(
             names = {"-d", "--duration"},
@@ -55,22 +57,20 @@ public final class JitterCommand implements Action {
     @Nullable
     Path html;
 
-    private volatile int signal;
-
     @Override
     public int run(Terminal terminal) {
         if (html != null) {
             ReportFile.checkWritable(html);
         }
-        try (Jitter jitter = start()) {
-            Signals.onTermination(number -> {
-                signal = number;
-                jitter.stop();
-            });
+        String chosen = cpus == null ? "" : CpuOptions.checked(cpus).list();
+        var signal = new CompletableFuture<Integer>();
+        Signals.onTermination(signal::complete);
+        try (Jitter jitter = UsageException.unless(() -> Jitter.start(chosen, duration, threshold))) {
+            var _ = signal.thenRun(jitter::stop);
             // Nothing more until the end, since showing progress would itself stall a CPU.
             terminal.progress(
                     "Spinning for " + Units.duration((double) duration.toNanos()) + "; Ctrl-C ends it sooner");
-            var result = new Stalled(threshold, jitter.await(), signal != 0);
+            var result = new Stalled(threshold, jitter.await(), signal.isDone());
             terminal.clearProgress();
             if (html != null) {
                 ReportFile.write(html, JitterPage.of(result)::writeTo);
@@ -82,15 +82,7 @@ public final class JitterCommand implements Action {
             }
             terminal.finish();
         }
-        return signal == 0 ? 0 : 128 + signal;
-    }
-
-    private Jitter start() {
-        try {
-            return Jitter.start(cpus, duration, threshold);
-        } catch (CyclescopeException refused) {
-            throw new UsageException(String.valueOf(refused.getMessage()));
-        }
+        return signal.isDone() ? 128 + signal.join() : 0;
     }
 
     @Override

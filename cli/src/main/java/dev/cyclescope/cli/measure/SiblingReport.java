@@ -98,8 +98,8 @@ record SiblingReport(List<String> workloads, Siblings siblings) {
         for (String name : SIDES) {
             Interference.Side side = name.equals("first") ? result.first() : result.second();
             json.writeObjectPropertyStart(name);
-            Json.writeEstimate(json, "alone_ns", side.aloneNanos());
-            Json.writeEstimate(json, "shared_ns", side.sharedNanos());
+            Json.writeEstimate(json, "alone_nanos", side.aloneNanos());
+            Json.writeEstimate(json, "shared_nanos", side.sharedNanos());
             Json.writeEstimate(json, "slowdown", side.slowdown());
             counts(json, "alone_counts", side.aloneCounts());
             counts(json, "shared_counts", side.sharedCounts());

@@ -71,7 +71,7 @@ record SweepReport(List<String> command, SweepResult result) {
                 .writeArrayPropertyStart("arms");
         for (SweepResult.Arm arm : result.arms()) {
             json.writeStartObject().writeStringProperty("off", arm.off());
-            Json.writeEstimate(json, "time_ns", arm.nanos());
+            Json.writeEstimate(json, "time_nanos", arm.nanos());
             Json.writeEstimate(json, "slowdown", arm.slowdown());
             estimates(json, "counts", arm.counts());
             estimates(json, "differences", arm.differences());

@@ -30,7 +30,7 @@ final class JsonReport implements Report {
         out.write((hadIntervals ? "," : "{\"intervals\":[\n").getBytes(UTF_8));
         hadIntervals = true;
         Json.writeObject(out, json -> {
-            json.writeNumberProperty("time_ns", endNanos);
+            json.writeNumberProperty("time_nanos", endNanos);
             counts(json, counts);
         });
     }
@@ -43,8 +43,8 @@ final class JsonReport implements Report {
             json.writeNumberProperty("runs", result.runs());
             result.exit().ifPresent(exit -> json.writeNumberProperty("exit_status", exit.status()));
             result.usage()
-                    .ifPresent(usage -> json.writeNumberProperty("user_ns", usage.userNanos())
-                            .writeNumberProperty("system_ns", usage.systemNanos()));
+                    .ifPresent(usage -> json.writeNumberProperty("user_nanos", usage.userNanos())
+                            .writeNumberProperty("system_nanos", usage.systemNanos()));
             counts(json, result);
             Json.writeStrings(json, "notes", result.notes());
         });
@@ -53,7 +53,7 @@ final class JsonReport implements Report {
     }
 
     private static void counts(JsonGenerator json, StatResult result) {
-        json.writeNumberProperty("elapsed_ns", result.elapsedNanos());
+        json.writeNumberProperty("elapsed_nanos", result.elapsedNanos());
         spread(json, "elapsed_spread", result.elapsedSpread());
         Section first = result.sections().getFirst();
         if (first.level() == Breakdown.NONE) {
@@ -112,7 +112,7 @@ final class JsonReport implements Report {
         json.writeStringProperty("unit", row.event().unit())
                 .writeStringProperty("scope", word(row.event().scope()))
                 .writeNumberProperty("coverage", row.coverage())
-                .writeNumberProperty("running_ns", row.runningNanos());
+                .writeNumberProperty("running_nanos", row.runningNanos());
         spread(json, "spread", row.spread());
         json.writeEndObject();
     }

@@ -78,6 +78,7 @@ class EventsCommandTest {
                 "[{\"EventName\": \"my.event\", \"EventCode\": \"0x12\"}]");
         Map.of("XDG_CACHE_HOME", cache, "CYCLESCOPE_EVENT_LISTS", lists).forEach((variable, place) -> {
             var command = new ProcessBuilder(Cli.command("events", "encode", "MY.EVENT"));
+            command.environment().remove("CYCLESCOPE_EVENT_LISTS");
             command.environment().put(variable, place.toString());
             assertThat(Outcome.of(command, _ -> {}).output()).contains("config=0x12 ");
         });

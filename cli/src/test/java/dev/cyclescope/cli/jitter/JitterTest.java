@@ -8,12 +8,13 @@ import dev.cyclescope.cli.Cli;
 import dev.cyclescope.internal.cpu.InterruptMarks;
 import dev.cyclescope.internal.linux.Affinity;
 import dev.cyclescope.internal.linux.Kernel;
+import dev.cyclescope.testing.Await;
 import dev.cyclescope.testing.Gcc;
 import dev.cyclescope.testing.Outcome;
 import dev.cyclescope.testing.Sandbox;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -74,10 +75,15 @@ class JitterTest {
 
     @Test
     void ctrlCListsWhatWasFoundSoFar() {
-        Outcome outcome = Outcome.of(Stream.concat(
-                        Stream.of("timeout", "--preserve-status", "-s", "TERM", "4"),
-                        Cli.command("jitter", "-d", "1H", "--list").stream())
-                .toList());
+        var command = new ProcessBuilder(
+                Cli.command("jitter", "-C", Affinity.current().nextSetBit(0), "-d", "1H", "--list"));
+        Outcome outcome = Outcome.of(command, process -> {
+            Await.until(() -> Outcome.of("sh", "-c", "cat /proc/$0/task/*/comm", process.pid())
+                    .out()
+                    .contains("cyclescope-jitt"));
+            LockSupport.parkNanos(1_500_000_000);
+            process.destroy();
+        });
         assertThat(outcome.status()).isEqualTo(143);
         assertThat(outcome.out()).contains("stopped early").containsPattern("CPU \\d+ lost [\\d.]+% of");
     }
@@ -85,6 +91,7 @@ class JitterTest {
     @ParameterizedTest
     @CsvSource({
         "-C, 9999, offline or does not exist",
+        "-C, ' ', needs a list of CPUs",
         "-C, 3-1, not a list of CPUs",
         "-d, 10, not a duration",
         "-d, 0s, more than zero",

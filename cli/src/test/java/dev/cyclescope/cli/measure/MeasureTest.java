@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.cyclescope.cli.Cli;
 import dev.cyclescope.cli.CountOption;
 import dev.cyclescope.measure.Slow;
+import dev.cyclescope.testing.Await;
 import dev.cyclescope.testing.Checkout;
 import dev.cyclescope.testing.Gcc;
 import dev.cyclescope.testing.Outcome;
@@ -18,7 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -96,7 +97,13 @@ class MeasureTest {
 
     @Test
     void theExampleFitsOneScreen() {
-        String report = Cli.run("measure", Checkout.resolve("examples/MatrixMultiply.java"), "-n", "100000")
+        String report = Cli.run(
+                        "measure",
+                        Checkout.resolve("examples/MatrixMultiply.java"),
+                        "-n",
+                        "100000",
+                        "-e",
+                        "page-faults")
                 .output();
         assertThat(report).contains("100,000 iterations", "p99.9", "Slow (over", "clock's step");
         assertThat(report.lines()).hasSizeLessThan(50);
@@ -135,9 +142,17 @@ class MeasureTest {
     @Test
     void aCgroupsQuotaIsTheCause() throws IOException {
         boolean unified = Files.exists(Path.of("/sys/fs/cgroup/cgroup.controllers"));
+        // Below our own, so that its limits still hold.
+        String own = Pattern.compile(unified ? "(?m)^0::(.*)$" : "(?m)[:,]cpu(?:,\\w+)?:(.*)$")
+                .matcher(Files.readString(Path.of("/proc/self/cgroup")))
+                .results()
+                .map(line -> line.group(1))
+                .findFirst()
+                .orElse("/");
         Path group = Path.of(
                 "/sys/fs/cgroup",
                 unified ? "" : "cpu",
+                own,
                 "cyclescope-test-" + ProcessHandle.current().pid());
         assumeTrue(group.toFile().mkdir(), "cannot make a cgroup");
         try {
@@ -161,9 +176,8 @@ class MeasureTest {
         var command = new ProcessBuilder(Sandbox.unprivileged(
                 Cli.command("measure", LIBRARY + ":" + function, "--warmup", "0", "-n", "1M", "--json")));
         Outcome outcome = Outcome.of(command, process -> {
-            while (process.isAlive() && command.redirectError().file().length() == 0) {
-                LockSupport.parkNanos(10_000_000);
-            }
+            Await.until(
+                    () -> !process.isAlive() || command.redirectError().file().length() > 0);
             process.destroy();
         });
         assertThat(outcome.status()).isEqualTo(128 + 15);

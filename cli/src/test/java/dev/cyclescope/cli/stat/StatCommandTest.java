@@ -13,6 +13,7 @@ import dev.cyclescope.process.RunningProcess;
 import dev.cyclescope.stat.Stat;
 import dev.cyclescope.stat.StatSession;
 import dev.cyclescope.stat.Target;
+import dev.cyclescope.testing.Await;
 import dev.cyclescope.testing.Gcc;
 import dev.cyclescope.testing.Outcome;
 import dev.cyclescope.testing.Sandbox;
@@ -22,9 +23,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,6 +43,7 @@ class StatCommandTest {
                 char byte;
                 while (gated && read(0, &byte, 1) > 0) {}
                 volatile char *pages = mmap(NULL, 200 * 4096, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                madvise((void *)pages, 200 * 4096, MADV_NOHUGEPAGE);
                 for (int i = 0; i < 200; i++) pages[i * 4096] = 1;
                 for (int i = 0; i < 1000; i++) *watched = i;
                 for (int i = 0; i < 50; i++) getppid();
@@ -80,15 +79,9 @@ class StatCommandTest {
                 .toList());
     }
 
-    private static void await(BooleanSupplier condition) {
-        for (long start = System.nanoTime(); !condition.getAsBoolean(); LockSupport.parkNanos(10_000_000)) {
-            assertThat(System.nanoTime() - start).isLessThan(TimeUnit.SECONDS.toNanos(60));
-        }
-    }
-
     @Test
     void agreesWithPerfOnProcessesAndThreads() {
-        assumeTrue(Sandbox.isRoot(), "tracepoints need root");
+        assumeTrue(Outcome.of("unshare", "-m", "true").status() == 0, "perf needs a mount of tracefs");
         String events =
                 STORES + "," + CALLS + ",sched:sched_process_fork,syscalls:sys_enter_execve,{page-faults,minor-faults}";
         List<Double> perfs = values(Outcome.of(
@@ -129,7 +122,7 @@ class StatCommandTest {
                                 new ProcessBuilder(Cli.command(
                                         "stat", "-p", workload.pid(), "-e", STORES, "-I", "20", "--json", "-o", all)),
                                 _ -> {
-                                    await(() -> all.toFile().length() > 0);
+                                    Await.until(() -> all.toFile().length() > 0);
                                     assertThatCode(workload.getOutputStream()::close)
                                             .doesNotThrowAnyException();
                                 })
@@ -197,7 +190,7 @@ class StatCommandTest {
         var command = new ProcessBuilder(
                 Cli.command("stat", "-p", ProcessHandle.current().pid(), "-I", "0.02s", "-o", file));
         Outcome.of(command, stat -> {
-                    await(() -> file.toFile().length() > 0);
+                    Await.until(() -> file.toFile().length() > 0);
                     stat.toHandle().destroy();
                 })
                 .output();

@@ -10,6 +10,7 @@ public final class Pages {
     private static final int MAP_SHARED = 1;
     private static final int MAP_PRIVATE_ANONYMOUS = 2 | 0x20;
     private static final int MAP_POPULATE = 0x8000;
+    private static final int MADV_NOHUGEPAGE = 15;
 
     private Pages() {}
 
@@ -20,7 +21,13 @@ public final class Pages {
 
     /// Zeroed memory whose every page faults when it is first used.
     public static long untouched(long bytes) {
-        return Syscall.MMAP.call(0, bytes, PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS, -1, 0);
+        long address = Syscall.MMAP.call(0, bytes, PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS, -1, 0);
+        try {
+            Syscall.MADVISE.call(address, bytes, MADV_NOHUGEPAGE);
+        } catch (SystemCallException _) {
+            // The kernel has no huge pages, which would have taken one fault for many.
+        }
+        return address;
     }
 
     public static void free(long address, long bytes) {

@@ -27,7 +27,8 @@ class InterruptAgreementTest {
             int traced = 0;
             int told = 0;
             int both = 0;
-            while (traced < INTERRUPTS) {
+            for (long start = System.nanoTime(); traced < INTERRUPTS; ) {
+                assumeTrue(System.nanoTime() - start < 60_000_000_000L, "this CPU takes too few interrupts");
                 probe.begin();
                 Row row = probe.end();
                 // A fault or a switch may have taken its interrupt in the kernel, where marks do not see.
