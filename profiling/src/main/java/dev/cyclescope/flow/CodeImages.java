@@ -13,7 +13,6 @@ import dev.cyclescope.symbols.Symbols;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -37,7 +36,7 @@ public final class CodeImages {
     private static final int PID = 1;
     private static final long MAX_LIST_BYTES = 16 << 20;
     private static final Pattern LINE =
-            Pattern.compile("(?i)" + "(?:0x)?([0-9a-f]{1,16})[\\s,;]+".repeat(3) + "\"?(.+?)\"?");
+            Pattern.compile("(?i)" + "\"?(?:0x)?([0-9a-f]{1,16})\"?[\\s,;]+".repeat(3) + "\"?([^\\t]+?)\"?(?:\\t.*)?");
 
     private record Piece(long address, MemorySegment bytes, TracedFunction function) {}
 
@@ -56,10 +55,13 @@ public final class CodeImages {
                 images.addFile(hex(fields, 1), hex(fields, 2), hex(fields, 3), sibling(list, fields.group(4), i + 1));
             } else if (!line.isEmpty()
                     && !line.startsWith("#")
-                    && !line.toLowerCase(Locale.ROOT).startsWith("address")) {
+                    && !line.toLowerCase(Locale.ROOT).matches("\"?addr.*")) {
                 throw new CyclescopeException(list + ":" + (i + 1)
-                        + ": expected an address, a file offset and a size in hex, and then a path");
+                        + ": expected an address, a file offset and a size in hex, and then a path, in UTF-8");
             }
+        }
+        if (images.files.isEmpty()) {
+            throw new CyclescopeException(list + " lists no image");
         }
         return images;
     }
@@ -70,11 +72,8 @@ public final class CodeImages {
             if (bytes.length > MAX_LIST_BYTES) {
                 throw new CyclescopeException(list + " is over 16 MiB, too large for a list of images");
             }
-            boolean wide = bytes.length > 1 && (bytes[0] ^ bytes[1]) == 1 && (bytes[0] | 1) == -1;
-            return new String(bytes, wide ? StandardCharsets.UTF_16 : UTF_8)
-                    .replace("\ufeff", "")
-                    .lines()
-                    .toList();
+
+            return new String(bytes, UTF_8).replace("\ufeff", "").lines().toList();
         } catch (IOException failure) {
             throw new CyclescopeException("cannot read " + list + ": " + Bytes.reason(failure), failure);
         }

@@ -5,6 +5,7 @@ import static dev.cyclescope.pt.Pt.pt;
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.flow.CodeImages;
 import dev.cyclescope.flow.CodeSpace;
+import dev.cyclescope.flow.FlowEvent;
 import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.flow.FlowTotals;
 import dev.cyclescope.flow.TraceReport;
@@ -137,13 +138,23 @@ public final class DecoderFuzzing {
         FlowTotals counted = decoder.countBlocks().totals();
         var report = new TraceReport(decoder, ReportOptions.DEFAULT);
         report.values().intervals();
-        if (!branches.equals(decoder.blocks(new FlowSink() {}))
-                || decoder.countFunctions().orElseThrow().totals().takenBranches() != branches.takenBranches()
-                || report.totals().instructions() != branches.instructions()
-                || counted.instructions() != branches.instructions()
-                || counted.takenBranches() != branches.takenBranches()
-                || !counted.gaps().equals(branches.gaps())) {
-            throw new AssertionError(branches + " differs from " + counted);
+        FlowTotals functions = decoder.countFunctions().orElseThrow().totals();
+        requireEqual(decoder.blocks(new FlowSink() {}), branches);
+        requireEqual(counts(counted), counts(branches));
+        requireEqual(counts(functions), counts(report.totals()));
+        // These two cut blocks where functions end, and so can give up at another instruction before a gap.
+        if (!branches.gaps().containsKey(FlowEvent.Cause.MISMATCH)) {
+            requireEqual(functions.takenBranches(), branches.takenBranches());
+        }
+    }
+
+    private static List<Object> counts(FlowTotals totals) {
+        return List.of(totals.instructions(), totals.takenBranches(), totals.values(), totals.gaps());
+    }
+
+    private static void requireEqual(Object one, Object other) {
+        if (!one.equals(other)) {
+            throw new AssertionError(one + " differs from " + other);
         }
     }
 }

@@ -231,13 +231,14 @@ class FlowTest {
 
         @Test
         void aPsbForgetsTheCalls() {
-            assertThat(pt().sync(0x1000).sync(0x1007).tnt("1").over(CALL)).isEqualTo("[ 1000 !unknown_return");
+            assertThat(pt().sync(0x1000).sync(0x1007).tnt("1").over(CALL)).isEqualTo("[ 1000 1007 !unknown_return");
         }
 
         @Test
         void packetsThatDoNotFitAreNotFollowed() {
-            assertThat(pt().sync(0x1000).tip(0x1006).stopAt(0x1007).over(LOOP)).isEqualTo("[ !mismatch [ 1006 ]");
-            assertThat(pt().sync(0x1000).tnt("0").over(CALL)).isEqualTo("[ 1000 !mismatch");
+            assertThat(pt().sync(0x1000).tip(0x1006).stopAt(0x1007).over(LOOP))
+                    .isEqualTo("[ 1000 1001 !mismatch [ 1006 ]");
+            assertThat(pt().sync(0x1000).tnt("0").over(CALL)).isEqualTo("[ 1000 1007 !mismatch");
             assertThat(pt().sync().tnt("1").over(LOOP)).isEqualTo("!mismatch");
         }
 

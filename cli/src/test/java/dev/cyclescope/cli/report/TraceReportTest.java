@@ -245,7 +245,11 @@ class TraceReportTest {
         for (byte[] saved : List.of(
                 ("Address,Offset,Size,Path\r\n\r\n" + list.replace("\t", ",").replace("\n", "\r\n"))
                         .getBytes(StandardCharsets.UTF_8),
-                list.replace("0x", "").getBytes(StandardCharsets.UTF_16))) {
+                ("\ufeff"
+                                + list.replace("0x", "")
+                                        .replaceAll("[^\t\n]+", "\"$0\"")
+                                        .replace("\n", "\tnote\n"))
+                        .getBytes(StandardCharsets.UTF_8))) {
             Path images = Files.write(Scratch.folder().resolve("images"), saved);
             assertThat(digest(run(
                                     "dump",

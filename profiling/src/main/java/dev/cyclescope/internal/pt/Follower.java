@@ -70,7 +70,7 @@ final class Follower {
         } else if (taken && place.peek() != 0) {
             step(block, place.peek());
         } else {
-            return fail(taken ? Cause.UNKNOWN_RETURN : Cause.MISMATCH);
+            return failAtBranch(taken ? Cause.UNKNOWN_RETURN : Cause.MISMATCH);
         }
         if (block.end() == BlockEnd.BIT) {
             log.addNote(taken ? Log.Bit.ONE : Log.Bit.ZERO);
@@ -83,7 +83,7 @@ final class Follower {
         if (place.follow(Graph.DONE | Graph.THEN_TIP, 0) == Graph.DONE) {
             return true;
         }
-        if (!glide() || (!block().end().takesTip() && !fail(Cause.MISMATCH))) {
+        if (!glide() || (!block().end().takesTip() && !failAtBranch(Cause.MISMATCH))) {
             return false;
         }
         step(block(), place.lastIp);
@@ -99,7 +99,7 @@ final class Follower {
         if (prefix != null) {
             step(prefix, ip);
         }
-        return place.ip == ip || fail(Cause.MISMATCH);
+        return place.ip == ip || failAtBranch(Cause.MISMATCH);
     }
 
     boolean canWalkTo(long ip) {
@@ -119,7 +119,7 @@ final class Follower {
     /// Runs through the next PTWRITE, and returns its address, or 0 on failure.
     long passPtwrite() {
         if (!glide(block -> block.end() == BlockEnd.PTWRITE)
-                || (block().end() != BlockEnd.PTWRITE && !fail(Cause.MISMATCH))) {
+                || (block().end() != BlockEnd.PTWRITE && !failAtBranch(Cause.MISMATCH))) {
             return 0;
         }
         Block block = block();
@@ -187,6 +187,12 @@ final class Follower {
             log.addNote(new Log.Marker(block.last()));
         }
         place.ip = to;
+    }
+
+    /// Like libipt and perf, this still counts the instructions up to the branch that the packet does not fit.
+    private boolean failAtBranch(Cause cause) {
+        log.add(place.graph.runWithoutBranch(block()), 0);
+        return fail(cause);
     }
 
     boolean fail(Cause cause) {

@@ -144,7 +144,7 @@ final class FunctionCounter extends RunCounter implements FlowSink {
         own.ticks += ticks;
         addTotals(
                 (ranOn + branched) * block.instructions(), block.end().branch().isNear() ? branched : 0);
-        if (ranOn != 0 && !function.contains(block.next())) {
+        if (ranOn != 0 && !block.end().takesTip() && !function.contains(block.next())) {
             arrive(blocks, block.next(), false, ranOn);
         }
         boolean isCall = block.end() == BlockEnd.CALL;

@@ -98,6 +98,15 @@ final class Graph {
         return known - 1;
     }
 
+    int runWithoutBranch(Block block) {
+        long key = -1L - block.number();
+        if (singleBlockRuns.get(key) == AddressMap.ABSENT) {
+            runs.appendWithoutBranch(block);
+            singleBlockRuns.put(key, runs.finish() + 1);
+        }
+        return singleBlockRuns.get(key) - 1;
+    }
+
     /// Returns whether the pair was new.
     boolean learn(long ip, int symbol) {
         if (3 * SLOT * size >= slots.length) {

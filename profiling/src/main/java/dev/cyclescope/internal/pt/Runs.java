@@ -104,6 +104,10 @@ final class Runs {
         }
     }
 
+    void appendWithoutBranch(Block block) {
+        append(block, BranchKind.FALL_THROUGH, block.last());
+    }
+
     void appendReturn(Block block, long target) {
         append(block, BranchKind.RETURN, target);
     }
