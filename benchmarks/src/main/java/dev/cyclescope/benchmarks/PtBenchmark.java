@@ -29,6 +29,7 @@ import java.util.function.ToLongFunction;
 /// or are `scaling`. Traces are kept in `target/pt-traces`, and take 4 GB.
 final class PtBenchmark {
     private static final Path LAUNCHER = Checkout.resolve("cyclescope");
+    private static final int ROUNDS = Integer.getInteger("rounds", 3);
     private static final String PYTHON = """
             import ast, glob, os, tokenize
             for path in 99 * sorted(glob.glob(os.path.dirname(ast.__file__) + "/*.py")):
@@ -110,7 +111,7 @@ final class PtBenchmark {
         ours.warmUp(Duration.ofSeconds(3));
         Map<String, Double> millis = ours.add("libipt blocks", () -> libipt("block", trace))
                 .add("libipt packets", () -> libipt("packet", trace))
-                .run(0, 3, "ms");
+                .run(0, ROUNDS, "ms");
         for (String row :
                 List.of("block counts, one thread", "block counts, two threads", "every branch, one thread")) {
             printRatio(millis, row, "libipt blocks");
@@ -170,7 +171,7 @@ final class PtBenchmark {
                         "--flame",
                         Scratch.folder().resolve("flame.html"))
                 .addCommand("perf report", "perf", "report", "--stdio", "--itrace=i1000i", "-i", file)
-                .run(0, 3, "ms");
+                .run(0, ROUNDS, "ms");
         printRatio(millis, "report", "perf report");
         printRatio(millis, "report --flame", "perf report");
     }
@@ -180,7 +181,7 @@ final class PtBenchmark {
         Map<String, Double> millis = new SideBySide()
                 .addCommand("dump --show branches", LAUNCHER, "dump", "--show", "branches", file)
                 .addCommand("perf script", "perf", "script", "--itrace=b", "-i", file)
-                .run(0, trace.truth("instructions") < 100_000_000 ? 3 : 1, "ms");
+                .run(0, trace.truth("instructions") < 100_000_000 ? ROUNDS : 1, "ms");
         printRatio(millis, "dump --show branches", "perf script");
     }
 
@@ -196,7 +197,7 @@ final class PtBenchmark {
                     "report",
                     trace(name).perfData());
         }
-        commands.run(0, 3, "ms");
+        commands.run(0, ROUNDS, "ms");
     }
 
     private static void printRatio(Map<String, Double> millis, String ours, String peer) {

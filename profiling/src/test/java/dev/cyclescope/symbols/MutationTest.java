@@ -13,7 +13,7 @@ class MutationTest {
     private static final int[] EXTREMES = {0, 1, 0x7F, 0x80, 0xFF};
 
     @ParameterizedTest
-    @ValueSource(strings = {"perf-data", "jitdump", "perf-map", "pt"})
+    @ValueSource(strings = {"perf-data", "jitdump", "perf-map", "pt", "pt-recording"})
     @Timeout(120)
     void damageEndsInAResultOrAMessage(String parser) throws IOException {
         var random = new Random(1);
