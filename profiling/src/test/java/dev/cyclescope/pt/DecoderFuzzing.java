@@ -2,7 +2,6 @@ package dev.cyclescope.pt;
 
 import static dev.cyclescope.pt.Pt.pt;
 
-import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.flow.CodeImages;
 import dev.cyclescope.flow.CodeSpace;
 import dev.cyclescope.flow.FlowEvent;
@@ -114,8 +113,6 @@ public final class DecoderFuzzing {
     public static void recording(byte[] input) {
         try (var data = PerfData.of("input", MemorySegment.ofArray(input))) {
             decode(PtDecoder.of(data, NO_FILES, functions(CODE)));
-        } catch (CyclescopeException _) {
-            // A damaged file may be refused.
         }
     }
 

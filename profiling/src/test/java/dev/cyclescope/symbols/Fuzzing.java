@@ -29,7 +29,7 @@ import java.util.function.UnaryOperator;
 
 /// Gives any bytes to a parser, and uses all that it makes of them. Only a [CyclescopeException] may come of that.
 ///
-/// `tools/fuzz` runs it under Jazzer, and [MutationTest] on seeded damage.
+/// `tools/fuzz.sh` runs it under Jazzer, and [MutationTest] on seeded damage.
 public final class Fuzzing {
     /// The names in a recording lead to no file outside an empty folder.
     private static final ReportOptions OPTIONS = new ReportOptions(
@@ -88,7 +88,8 @@ public final class Fuzzing {
                 List.of("1000 20 one\r\n0x1010 0x20 two words\n".getBytes(StandardCharsets.UTF_8)));
     }
 
-    static void parse(String parser, byte[] input) {
+    /// Returns false if the input was refused.
+    static boolean parse(String parser, byte[] input) {
         var content = MemorySegment.ofArray(input);
         var names = new JitSymbols();
         try {
@@ -101,13 +102,14 @@ public final class Fuzzing {
                 default -> throw new IllegalArgumentException("there is no parser " + parser);
             }
         } catch (CyclescopeException _) {
-            return;
+            return false;
         }
         var image = new JitImage("", () -> names, "");
         var everything = new Mapping(0, -1, 0, image, 0);
         for (long address : new long[] {0, 0x1000, 0x1018, 0x1100, Long.MIN_VALUE, -2}) {
             image.locate(everything, address, 250);
         }
+        return true;
     }
 
     private static void report(MemorySegment content) {

@@ -3,62 +3,51 @@ package dev.cyclescope.tracing;
 import dev.cyclescope.flow.BranchKind;
 import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.flow.TracedThread;
-import dev.cyclescope.internal.perfdata.Packer;
 import dev.cyclescope.internal.pt.BlockEnd;
 import dev.cyclescope.internal.pt.InstructionReader;
 import dev.cyclescope.perfdata.PerfData;
+import dev.cyclescope.pt.Pt;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.HexFormat;
 
 /// Writes the packets that Intel PT would for a path, without return compression.
 public final class PtPackets {
-    private static final int TIP = 0xcd;
-    private static final int TIP_PGE = 0xd1;
-    private static final int TIP_PGD = 0x01;
-    private static final int FUP = 0xdd;
-
-    private final Packer out = new Packer();
-
-    private PtPackets bytes(int... values) {
-        Arrays.stream(values).forEach(value -> out.bytes(new byte[] {(byte) value}));
-        return this;
-    }
+    private final Pt out = Pt.pt();
 
     /// A sync point with the time, and the start of tracing.
     public PtPackets begin(long ip, long tsc) {
-        out.bytes(HexFormat.of().parseHex("0282".repeat(8)));
-        time(tsc).bytes(0x99, 0x01, 0x02, 0x23, TIP_PGE).out.i64(ip);
+        out.psb().tsc(tsc).mode(64).psbEnd().enable(ip);
         return this;
     }
 
     public PtPackets time(long tsc) {
-        out.i64((tsc << 8) | 0x19);
+        out.tsc(tsc);
         return this;
     }
 
     public PtPackets outcome(boolean taken) {
-        return bytes(taken ? 6 : 4);
+        out.tnt(taken ? "1" : "0");
+        return this;
     }
 
     public PtPackets jump(long target) {
-        bytes(TIP).out.i64(target);
+        out.tip(target);
         return this;
     }
 
     /// The next branch that needs a packet leads out of the trace.
     public PtPackets leave() {
-        return bytes(TIP_PGD);
+        out.disable();
+        return this;
     }
 
     public PtPackets interrupt(long ip) {
-        bytes(FUP).out.i64(ip);
-        return leave();
+        out.stopAt(ip);
+        return this;
     }
 
     public MemorySegment toSegment() {
-        return MemorySegment.ofArray(out.toBytes());
+        return MemorySegment.ofArray(out.bytes());
     }
 
     /// The path of a stepped recording of one thread, all at one time.
