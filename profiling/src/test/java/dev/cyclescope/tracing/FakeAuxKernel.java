@@ -96,10 +96,6 @@ public class FakeAuxKernel implements Kernel {
             pages.set(JAVA_INT, UserPage.TIME_MULT, 1);
         }
 
-        public long areaBytes() {
-            return area.byteSize();
-        }
-
         /// The bytes that the recorder has yet to take.
         public long backlog() {
             VarHandle.fullFence();

@@ -39,6 +39,7 @@ class SteppingTest {
             #include <string.h>
             #include <sys/epoll.h>
             #include <sys/mman.h>
+            #include <sys/prctl.h>
             #include <sys/time.h>
             #include <sys/wait.h>
             #include <unistd.h>
@@ -351,7 +352,8 @@ class SteppingTest {
     @Test
     void letsGoWhenItsOwnJvmExits() {
         Child target = Child.start(
-                List.of(program("int main(void) { for (;;) work(10); }").toString()));
+                List.of(program("int main(void) { prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY); for (;;) work(10); }")
+                        .toString()));
         try {
             Outcome.of(Jvm.command(Forgetful.class, target.pid(), file)).output();
         } finally {

@@ -26,8 +26,13 @@ class TraceCommandTest {
     private static final String SPINNER = """
             #include <signal.h>
             #include <stdlib.h>
+            #include <sys/prctl.h>
             static void finish(int number) { _Exit(number + 20); }
-            int main(void) { signal(SIGTERM, finish); for (volatile int i = 0; ; i++) if (i % 3) i += 2; }
+            int main(void) {
+                prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY); /* Yama lets only ancestors attach. */
+                signal(SIGTERM, finish);
+                for (volatile int i = 0; ; i++) if (i % 3) i += 2;
+            }
             """;
 
     private final Path file = Scratch.folder().resolve("perf.data");
@@ -35,7 +40,9 @@ class TraceCommandTest {
     /// Ends the command once its file has grown.
     private Outcome interrupted(List<String> command) {
         return Outcome.of(new ProcessBuilder(command), running -> {
-            while (running.isAlive() && file.toFile().length() < 200_000) {
+            for (int waits = 0;
+                    waits < 30_000 && running.isAlive() && file.toFile().length() < 200_000;
+                    waits++) {
                 LockSupport.parkNanos(10_000_000);
             }
             running.toHandle().destroy();
