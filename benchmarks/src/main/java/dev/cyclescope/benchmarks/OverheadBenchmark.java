@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /// Whether `overhead` and `--max-overhead` tell the truth: against perf, against noise, and on other programs.
 ///
-/// The arguments choose among `perf`, `noise` and `budget`.
+/// Run by itself, the class takes arguments that choose among `perf`, `noise` and `budget`.
 final class OverheadBenchmark {
     /// It times itself, so that no recorder's start counts.
     private static final String PROGRAMS = """

@@ -13,7 +13,7 @@ import java.util.Locale;
 
 /// `report` and `dump` as whole commands beside perf, on perf's recordings of javac with call chains.
 ///
-/// It makes a small and a large recording, unless the arguments name them.
+/// Making the large recording takes minutes, so the class takes the name of one as its argument.
 final class ReportBenchmark {
     private static final Path LAUNCHER = Checkout.resolve("cyclescope");
     private static final String JAVAC = """
@@ -26,9 +26,8 @@ final class ReportBenchmark {
     private ReportBenchmark() {}
 
     public static void main(String[] files) throws IOException {
-        Path small =
-                files.length > 0 ? Path.of(files[0]) : record(20, "counters/src/main/java/dev/cyclescope/experiment");
-        Path large = files.length > 1 ? Path.of(files[1]) : record(650, "counters profiling cli");
+        Path small = record(20, "counters/src/main/java/dev/cyclescope/experiment");
+        Path large = files.length > 0 ? Path.of(files[0]) : record(650, "counters profiling cli");
         for (Path file : List.of(small, large)) {
             int rounds = file.equals(small) ? 7 : 3;
             System.out.printf(Locale.ROOT, "%n%d MB%n", Files.size(file) / 1_000_000);

@@ -185,6 +185,8 @@ public final class RecordCommand implements Action {
     public List<List<String>> rehearsals(Path scratch) {
         return List.of(List.of(
                 "--no-estimate",
+                "-e",
+                "cpu-clock",
                 "-g",
                 "-F",
                 "20000",

@@ -62,6 +62,8 @@ class JvmTest {
         assumeTrue(Files.exists(java), "JDK 17 is not installed");
         Cli.run(
                         "record",
+                        "-e",
+                        "cpu-clock",
                         "-g",
                         "-o",
                         file,
@@ -90,7 +92,8 @@ class JvmTest {
                 .start();
         try (var out = jvm.inputReader()) {
             assertThat(out.readLine()).isEqualTo("warm");
-            Cli.run("record", "-o", file, "-p", jvm.pid(), "sleep", "0.3").output();
+            Cli.run("record", "-e", "cpu-clock", "-o", file, "-p", jvm.pid(), "sleep", "0.3")
+                    .output();
             assertThat(jvm.isAlive()).isTrue();
         } finally {
             jvm.destroyForcibly();
@@ -104,7 +107,7 @@ class JvmTest {
 
     @Test
     void javacIsNamedAndCountedAsPerfCountsIt() throws IOException {
-        Cli.run("record", "-g", "-o", file, BIN + "javac", "-d", Scratch.folder(), SOURCE)
+        Cli.run("record", "-e", "cpu-clock", "-g", "-o", file, BIN + "javac", "-d", Scratch.folder(), SOURCE)
                 .output();
         Map<String, Long> perfs = Perf.theirs(file);
         deleteMaps();

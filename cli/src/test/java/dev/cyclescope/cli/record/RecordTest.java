@@ -156,7 +156,10 @@ class RecordTest {
             for (List<?> target : List.of(
                     List.of("-p", running.pid()),
                     List.of("-a"),
-                    List.of("-C", "0-" + (Runtime.getRuntime().availableProcessors() - 1)))) {
+                    List.of(
+                            "-C",
+                            Files.readString(Path.of("/sys/devices/system/cpu/online"))
+                                    .strip()))) {
                 Outcome.of(command(Stream.concat(target.stream(), Stream.of("sleep", "0.3"))
                                 .toArray()))
                         .output();
@@ -185,7 +188,10 @@ class RecordTest {
     void anInterruptFinishesTheFile() {
         // To both, as a terminal sends it.
         Outcome outcome = whileRecording(recorder -> Outcome.of(
-                "kill",
+                "sh",
+                "-c",
+                "kill \"$@\"",
+                "sh",
                 "-INT",
                 recorder.pid(),
                 recorder.children().findFirst().orElseThrow().pid()));
@@ -210,7 +216,7 @@ class RecordTest {
         line.addAll(inShell(
                 "mount -t tmpfs -o size=32k none %s; \"$@\"; status=$?; cp %s %s; exit $status"
                         .formatted(file.getParent(), file, copy),
-                command("-g", "-F", 10000, "sh", "-c", "$0; $0; $0; echo survived", PROGRAM)));
+                command("-e", "cpu-clock", "-g", "-F", 10000, "sh", "-c", "$0; $0; $0; echo survived", PROGRAM)));
         Outcome outcome = Outcome.of(line);
         assertThat(outcome.status()).isEqualTo(1);
         assertThat(outcome.out()).isEqualTo("survived\n");
