@@ -1,5 +1,6 @@
 package dev.cyclescope.events;
 
+import static dev.cyclescope.testing.PerfAttributes.perf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cyclescope.internal.events.Attributes;
@@ -8,7 +9,7 @@ import dev.cyclescope.internal.events.Processor;
 import dev.cyclescope.internal.records.EventAttr;
 import dev.cyclescope.testing.Checkout;
 import dev.cyclescope.testing.FakeKernel;
-import dev.cyclescope.testing.Outcome;
+import dev.cyclescope.testing.PerfAttributes;
 import dev.cyclescope.testing.Presented;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,8 +18,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -29,13 +28,6 @@ class AgainstPerfTest {
     private static final String SKYLAKE = "GenuineIntel-6-9E-A";
     private static final String SKYLAKE_SERVER = "GenuineIntel-6-55-4";
 
-    private static Outcome perf(FakeKernel kernel, String cpu, String... arguments) {
-        var perf = new ProcessBuilder(
-                Stream.concat(Stream.of("perf"), Stream.of(arguments)).toList());
-        perf.environment().putAll(Map.of("SYSFS_PATH", kernel.path("/sys").toString(), "PERF_CPUID", cpu));
-        return Outcome.of(perf, _ -> {});
-    }
-
     /// For each event, the fields of the first attribute that perf tried. A marker event shows where its tries end.
     private static List<Map<String, Long>> attributes(FakeKernel kernel, String cpu, List<String> names) {
         String marker = "software/config=0x7777/";
@@ -43,16 +35,17 @@ class AgainstPerfTest {
                 .err();
         var all = new ArrayList<Map<String, Long>>();
         boolean first = true;
-        for (String block : log.split("perf_event_attr:\n", -1)) {
+        for (Map<String, String> printed : PerfAttributes.tried(log)) {
             var fields = new HashMap<String, Long>();
-            Pattern.compile("(?m)^  (?:\\{ \\w+, )?(\\w+)(?: })? +(0x\\p{XDigit}+|\\d+)")
-                    .matcher(block)
-                    .results()
-                    .forEach(field -> fields.put(
-                            field.group(1),
-                            field.group(2).startsWith("0x")
-                                    ? Long.parseUnsignedLong(field.group(2).substring(2), 16)
-                                    : Long.parseLong(field.group(2))));
+            printed.forEach((name, text) -> {
+                if (text.matches("0x\\p{XDigit}+|\\d+")) {
+                    fields.put(
+                            name,
+                            text.startsWith("0x")
+                                    ? Long.parseUnsignedLong(text.substring(2), 16)
+                                    : Long.parseLong(text));
+                }
+            });
             boolean isMarker = fields.getOrDefault("config", 0L) == 0x7777;
             if (first && !isMarker && fields.containsKey("size")) {
                 all.add(fields);

@@ -12,14 +12,13 @@ import dev.cyclescope.perfdata.SampleField;
 import dev.cyclescope.sampling.SamplingOptions.BranchFilter;
 import dev.cyclescope.sampling.SamplingOptions.CallGraph;
 import dev.cyclescope.testing.FakeKernel;
-import dev.cyclescope.testing.Outcome;
+import dev.cyclescope.testing.PerfAttributes;
 import dev.cyclescope.testing.Presented;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,14 +102,11 @@ class PresentedMachinesTest {
     }
 
     private static Map<String, Long> perfsAttribute(FakeKernel kernel, String options) {
-        var perf = new ProcessBuilder(("perf record -vv -o /dev/null " + options + " true").split(" ", -1));
-        perf.environment().putAll(Map.of("SYSFS_PATH", kernel.path("/sys").toString(), "PERF_CPUID", SKYLAKE));
-        String first = Outcome.of(perf, _ -> {}).err().split("perf_event_attr:|sys_perf_event_open", -1)[1];
+        String log = PerfAttributes.perf(
+                        kernel, SKYLAKE, ("record -vv -o /dev/null " + options + " true").split(" ", -1))
+                .err();
         var fields = new HashMap<String, Long>();
-        Pattern.compile("(?m)^  (?:\\{ bp_\\w+, |\\{ )?(\\w+)(?:, \\w+ }| })? +(\\S+)")
-                .matcher(first)
-                .results()
-                .forEach(field -> fields.put(field.group(1), value(field.group(1), field.group(2))));
+        PerfAttributes.tried(log).getFirst().forEach((name, text) -> fields.put(name, value(name, text)));
         fields.values().removeIf(value -> value == 0);
         return fields;
     }

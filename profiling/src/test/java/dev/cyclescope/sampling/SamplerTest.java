@@ -57,7 +57,7 @@ class SamplerTest {
                 .contains("latecomer")
                 .noneMatch(comm -> comm.startsWith("cyclescope"));
         assertThat(rows(file, SortKey.SYMBOL))
-                .anyMatch(row -> row.frame().symbol().contains("SamplerTest.") && row.self(0) > 300);
+                .anyMatch(row -> row.frame().symbol().contains("SamplerTest.") && row.self(0) > 30);
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.cyclescope.cli.Cli;
 import dev.cyclescope.perfdata.PerfData;
+import dev.cyclescope.testing.Await;
 import dev.cyclescope.testing.Gcc;
 import dev.cyclescope.testing.Outcome;
 import dev.cyclescope.testing.PmuVm;
@@ -15,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -76,13 +76,6 @@ class RecordTest {
 
     private List<String> dump(String fields) {
         return Cli.runHere("dump", file, "--fields", fields).output().lines().toList();
-    }
-
-    private void awaitSamples() {
-        for (int tries = 0; file.toFile().length() < 20_000; tries++) {
-            assertThat(tries).isLessThan(6000);
-            LockSupport.parkNanos(10_000_000);
-        }
     }
 
     @Test
@@ -176,7 +169,7 @@ class RecordTest {
         return Outcome.of(
                 new ProcessBuilder(inShell("exec env --default-signal=INT \"$@\"", command(PROGRAM, "forever"))),
                 recorder -> {
-                    awaitSamples();
+                    Await.until(() -> file.toFile().length() >= 20_000);
                     List<ProcessHandle> programs = recorder.descendants().toList();
                     action.accept(recorder);
                     recorder.onExit().join();
