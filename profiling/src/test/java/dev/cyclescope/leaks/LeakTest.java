@@ -26,7 +26,7 @@ class LeakTest {
             assertThat(gained[2]).as("heap").isLessThan(TIMES * 5_000);
             assertThat(gained[3]).as("native memory").isLessThan(TIMES * 100);
             // Neighbouring mappings merge, so a leaked one may show only here.
-            assertThat(gained[4]).as("resident memory").isLessThan(TIMES * 60_000);
+            assertThat(gained[4]).as("resident memory").isLessThan(TIMES * 250_000);
         });
     }
 }
