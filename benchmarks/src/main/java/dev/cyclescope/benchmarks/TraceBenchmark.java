@@ -2,7 +2,7 @@ package dev.cyclescope.benchmarks;
 
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.tracing.CodeLog;
-import dev.cyclescope.internal.tracing.TraceFile;
+import dev.cyclescope.internal.tracing.TraceWriter;
 import dev.cyclescope.perfdata.AuxBuffer;
 import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.perfdata.Records;
@@ -85,14 +85,14 @@ final class TraceBenchmark {
     private static Path repeated(Path file, int times) {
         Path longer = file.resolveSibling("longer.data");
         try (var data = PerfData.open(file);
-                var out = new TraceFile(longer, data.events())) {
+                var out = new TraceWriter(longer, data.events())) {
             out.describe(
                     data.auxTraceInfo().orElseThrow(), data.timeConversion().orElseThrow());
             for (Records record = data.sideBandByTime(); record.next(); ) {
                 out.writer.write(record.bytes());
             }
             AuxBuffer last = data.auxBuffers().getLast();
-            var stream = new TraceFile.Stream(0, last.tid(), -1);
+            var stream = new TraceWriter.Stream(0, last.tid(), -1);
             for (int i = 0; i < times; i++) {
                 data.auxBuffers().forEach(piece -> out.piece(stream, 0, last.reference(), List.of(piece.data())));
             }

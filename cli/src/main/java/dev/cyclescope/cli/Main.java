@@ -2,6 +2,7 @@ package dev.cyclescope.cli;
 
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.cli.output.Terminal;
+import dev.cyclescope.process.CannotRunException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -37,7 +38,7 @@ public final class Main {
             return BAD_USAGE;
         } catch (CyclescopeException failure) {
             terminal.error(String.valueOf(failure.getMessage()));
-            return FAILURE;
+            return failure instanceof CannotRunException command ? command.status() : FAILURE;
         }
     }
 

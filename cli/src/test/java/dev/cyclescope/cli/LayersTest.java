@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 class LayersTest {
     /// A layer is its public package and its namesake under `internal`, and uses only the layers before it.
     private static final List<String> LAYERS = List.of(
+            "threads",
             "records",
             "experiment",
             "linux",

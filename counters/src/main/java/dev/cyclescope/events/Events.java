@@ -1,5 +1,6 @@
 package dev.cyclescope.events;
 
+import dev.cyclescope.internal.events.Catalog;
 import dev.cyclescope.internal.events.EventResolver;
 import dev.cyclescope.internal.events.EventSearch;
 import dev.cyclescope.internal.events.Processor;
@@ -23,6 +24,9 @@ import java.util.Optional;
 /// [#withLists], or else in the folder `$CYCLESCOPE_EVENT_LISTS`, or else in the cache that [EventLists#fetch]
 /// fills. Lists are read when a name first needs them. An instance is for one thread at a time.
 public final class Events {
+    /// The system property that takes the place of `$CYCLESCOPE_EVENT_LISTS`.
+    public static final String LISTS_PROPERTY = Catalog.PROPERTY;
+
     private final Processor processor;
 
     Events(Processor processor) {

@@ -5,12 +5,12 @@ import dev.cyclescope.internal.linux.Affinity;
 import dev.cyclescope.internal.linux.CpuList;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.measure.Spinner;
+import dev.cyclescope.internal.threads.Parallel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Phaser;
 
 /// Spins on some CPUs, and records each time that one is taken away, with the cause. It needs no privilege.
@@ -88,11 +88,7 @@ public final class Jitter implements AutoCloseable {
     ///
     /// @throws CyclescopeException if a CPU is outside this process's cpuset
     public List<CpuJitter> await() {
-        try {
-            return results.stream().map(CompletableFuture::join).toList();
-        } catch (CompletionException wrapped) {
-            throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
-        }
+        return results.stream().map(Parallel::join).toList();
     }
 
     /// Stops it, and ends the validity of each [CpuJitter#stalls].

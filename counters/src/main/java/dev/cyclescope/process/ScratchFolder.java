@@ -13,12 +13,15 @@ public final class ScratchFolder implements AutoCloseable {
     private final Path path;
 
     public ScratchFolder() {
+        this(Path.of(System.getProperty("java.io.tmpdir")));
+    }
+
+    /// In another place than the system's, so that its files can be renamed there.
+    public ScratchFolder(Path parent) {
         try {
             // Not Files.createTempDirectory, whose SecureRandom takes longer to start than this command does.
             path = Files.createDirectory(
-                    Path.of(
-                            System.getProperty("java.io.tmpdir"),
-                            "cyclescope-" + Long.toHexString(new SplittableRandom().nextLong())),
+                    parent.resolve("cyclescope-" + Long.toHexString(new SplittableRandom().nextLong())),
                     PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         } catch (IOException failure) {
             throw new CyclescopeException("cannot make a temporary folder: " + failure, failure);

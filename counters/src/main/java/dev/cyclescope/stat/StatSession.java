@@ -3,6 +3,7 @@ package dev.cyclescope.stat;
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.internal.stat.Snapshot;
 import dev.cyclescope.internal.stat.Tally;
+import dev.cyclescope.internal.threads.Parallel;
 import dev.cyclescope.process.Child;
 import dev.cyclescope.process.RunningProcess;
 import java.time.Duration;
@@ -10,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -47,7 +47,7 @@ public final class StatSession implements AutoCloseable {
             // A command inherits its counters from the thread that starts it, which must therefore start nothing
             // else.
             Thread.ofPlatform().daemon().name("cyclescope-stat").start(() -> run(command, started));
-            child = join(started);
+            child = Parallel.join(started);
         }
     }
 
@@ -72,21 +72,13 @@ public final class StatSession implements AutoCloseable {
         }
     }
 
-    private static <T> T join(CompletableFuture<T> future) {
-        try {
-            return future.join();
-        } catch (CompletionException wrapped) {
-            throw wrapped.getCause() instanceof RuntimeException cause ? cause : wrapped;
-        }
-    }
-
     /// The command, if one was started.
     public Optional<Child> child() {
         return Optional.ofNullable(child);
     }
 
     public void awaitEnd() {
-        join(ended);
+        Parallel.join(ended);
     }
 
     /// Returns whether counting has ended.

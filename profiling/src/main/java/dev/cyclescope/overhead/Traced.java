@@ -1,6 +1,6 @@
 package dev.cyclescope.overhead;
 
-import dev.cyclescope.internal.perfdata.Parallel;
+import dev.cyclescope.internal.threads.Parallel;
 import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.process.Exit;
 import dev.cyclescope.pt.PacketKind;

@@ -1,8 +1,8 @@
 package dev.cyclescope.perfdata;
 
 import dev.cyclescope.internal.perfdata.Bytes;
-import dev.cyclescope.internal.perfdata.Parallel;
 import dev.cyclescope.internal.records.RecordCursor;
+import dev.cyclescope.internal.threads.Parallel;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package dev.cyclescope.profile;
 
-import dev.cyclescope.internal.perfdata.Parallel;
+import dev.cyclescope.internal.threads.Parallel;
 import dev.cyclescope.perfdata.Losses;
 import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.perfdata.RecordedEvent;

@@ -1,7 +1,7 @@
 package dev.cyclescope.sampling;
 
-import dev.cyclescope.internal.perfdata.Parallel;
 import dev.cyclescope.internal.sampling.Proc;
+import dev.cyclescope.internal.threads.Parallel;
 import dev.cyclescope.process.Child;
 import java.util.List;
 import java.util.Map;

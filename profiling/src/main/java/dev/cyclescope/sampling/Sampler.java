@@ -1,7 +1,7 @@
 package dev.cyclescope.sampling;
 
 import dev.cyclescope.internal.linux.Kernel;
-import dev.cyclescope.internal.perfdata.Parallel;
+import dev.cyclescope.internal.threads.Parallel;
 import dev.cyclescope.process.Child;
 import java.nio.file.Path;
 import java.util.Optional;

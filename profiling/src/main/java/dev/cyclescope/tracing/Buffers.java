@@ -12,7 +12,7 @@ import dev.cyclescope.internal.linux.Ring;
 import dev.cyclescope.internal.linux.SystemCallException;
 import dev.cyclescope.internal.records.EventAttr;
 import dev.cyclescope.internal.records.UserPage;
-import dev.cyclescope.internal.tracing.TraceFile;
+import dev.cyclescope.internal.tracing.TraceWriter;
 import dev.cyclescope.perfdata.RecordedEvent;
 import dev.cyclescope.perfdata.TimeConversion;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ final class Buffers implements AutoCloseable {
 
     /// One CPU's or one thread's.
     static final class Buffer {
-        final TraceFile.Stream stream;
+        final TraceWriter.Stream stream;
         final Ring ring;
         /// Null if the trace is in the ring.
         final @Nullable AuxArea area;
@@ -43,7 +43,7 @@ final class Buffers implements AutoCloseable {
         long ringTail;
         long areaTail;
 
-        Buffer(TraceFile.Stream stream, Ring ring, @Nullable AuxArea area) {
+        Buffer(TraceWriter.Stream stream, Ring ring, @Nullable AuxArea area) {
             this.stream = stream;
             this.ring = ring;
             this.area = area;
@@ -129,7 +129,7 @@ final class Buffers implements AutoCloseable {
                 return null;
             }
             AuxArea area = inRing ? null : new AuxArea(event.kernel, owner, ring, bytes, event.options.snapshot);
-            all.add(new Buffer(new TraceFile.Stream(all.size(), tid, cpu), ring, area));
+            all.add(new Buffer(new TraceWriter.Stream(all.size(), tid, cpu), ring, area));
             all.getLast().tracers.add(owner);
             return all.getLast();
         } catch (SystemCallException refusal) {

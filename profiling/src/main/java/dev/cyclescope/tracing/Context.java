@@ -7,7 +7,7 @@ import dev.cyclescope.internal.records.RecordCursor;
 import dev.cyclescope.internal.sampling.JitCapture;
 import dev.cyclescope.internal.sampling.Proc;
 import dev.cyclescope.internal.tracing.CodeWatch;
-import dev.cyclescope.internal.tracing.TraceFile;
+import dev.cyclescope.internal.tracing.TraceWriter;
 import dev.cyclescope.perfdata.RecordType;
 import dev.cyclescope.perfdata.SideBand;
 import dev.cyclescope.perfdata.TimeConversion;
@@ -51,8 +51,8 @@ final class Context {
         }
     }
 
-    TraceFile create(Path path) {
-        var file = new TraceFile(path, buffers.describe());
+    TraceWriter create(Path path) {
+        var file = new TraceWriter(path, buffers.describe());
         event.info(clock).ifPresent(info -> file.describe(info, clock.orElse(new TimeConversion(0, 1, 0))));
         if (event.options.kernel) {
             proc.describeKernel(content -> file.writer.write(content, 0));

@@ -9,7 +9,8 @@ import dev.cyclescope.internal.linux.PerfEvent;
 import dev.cyclescope.internal.linux.Poller;
 import dev.cyclescope.internal.sampling.Jvms;
 import dev.cyclescope.internal.sampling.Proc;
-import dev.cyclescope.internal.tracing.TraceFile;
+import dev.cyclescope.internal.stat.Request;
+import dev.cyclescope.internal.tracing.TraceWriter;
 import dev.cyclescope.process.Child;
 import dev.cyclescope.process.HeldStart;
 import java.lang.foreign.MemorySegment;
@@ -27,7 +28,7 @@ final class HardwareRecording extends Recording {
     /// The most that a recorder that is killed leaves unsaved.
     private static final int SAVE_MILLIS = 200;
 
-    private record Open(Buffers buffers, List<PerfEvent> tracers, Context context, TraceFile file) {}
+    private record Open(Buffers buffers, List<PerfEvent> tracers, Context context, TraceWriter file) {}
 
     private final TraceEvent event;
     private @Nullable Open open;
@@ -126,7 +127,7 @@ final class HardwareRecording extends Recording {
         }
     }
 
-    private boolean stream(Buffers.Buffer buffer, AuxArea area, TraceFile file) {
+    private boolean stream(Buffers.Buffer buffer, AuxArea area, TraceWriter file) {
         long head = area.head();
         long tail = buffer.areaTail;
         List<MemorySegment> parts = area.between(tail, head);

@@ -10,7 +10,7 @@ import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.PerfEvent;
 import dev.cyclescope.internal.perfdata.Bytes;
 import dev.cyclescope.internal.tracing.CodeLog;
-import dev.cyclescope.internal.tracing.TraceFile;
+import dev.cyclescope.internal.tracing.TraceWriter;
 import dev.cyclescope.measure.IterationListener;
 import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.perfdata.SideBand;
@@ -233,7 +233,7 @@ public final class SlowTracer implements IterationListener, AutoCloseable {
 
     private Path write(String kind, Kept kept, CodeLog code) {
         Path path = folder.resolve(kind + "-" + kept.iteration + ".data");
-        try (TraceFile file = context.create(path)) {
+        try (TraceWriter file = context.create(path)) {
             described.forEach(content -> file.writer.write(content, 0));
             records.forEach(file.writer::write);
             file.piece(buffer.stream, 0, kept.startTicks + kept.ticks, List.of(kept.room.asSlice(0, kept.bytes)));

@@ -2,7 +2,7 @@ package dev.cyclescope.tracing;
 
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.internal.linux.Kernel;
-import dev.cyclescope.internal.perfdata.Parallel;
+import dev.cyclescope.internal.threads.Parallel;
 import dev.cyclescope.process.Programs;
 import dev.cyclescope.sampling.Target;
 import java.nio.file.Path;

@@ -1,13 +1,13 @@
 package dev.cyclescope.cli.doctor;
 
 import dev.cyclescope.cli.output.Json;
+import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.doctor.Diagnosis;
 import dev.cyclescope.doctor.Finding;
 import dev.cyclescope.doctor.Machine;
 import dev.cyclescope.doctor.SelfTest;
 import dev.cyclescope.events.CpuId;
 import java.util.List;
-import java.util.Locale;
 import tools.jackson.core.JsonGenerator;
 
 /// The diagnosis for programs.
@@ -21,7 +21,7 @@ final class DoctorJson {
         machine(json, diagnosis.machine());
         json.writeObjectPropertyStart("mechanisms");
         for (Finding finding : diagnosis.findings()) {
-            json.writeObjectPropertyStart(finding.mechanism().name().toLowerCase(Locale.ROOT))
+            json.writeObjectPropertyStart(Text.word(finding.mechanism()))
                     .writeBooleanProperty("works", finding.works())
                     .writeStringProperty("status", DoctorText.status(finding))
                     .writeStringProperty("detail", finding.detail());
@@ -35,7 +35,7 @@ final class DoctorJson {
         for (SelfTest test : tests) {
             json.writeStartObject()
                     .writeStringProperty("name", test.name())
-                    .writeStringProperty("verdict", test.verdict().name().toLowerCase(Locale.ROOT))
+                    .writeStringProperty("verdict", Text.word(test.verdict()))
                     .writeStringProperty("detail", test.detail())
                     .writeEndObject();
         }

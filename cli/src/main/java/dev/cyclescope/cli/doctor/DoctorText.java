@@ -1,12 +1,12 @@
 package dev.cyclescope.cli.doctor;
 
 import dev.cyclescope.cli.output.Table;
+import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.doctor.Diagnosis;
 import dev.cyclescope.doctor.Finding;
 import dev.cyclescope.doctor.Machine;
 import dev.cyclescope.doctor.SelfTest;
 import java.util.List;
-import java.util.Locale;
 import java.util.StringJoiner;
 
 /// The diagnosis for people. Mechanisms that share a cause share its explanation.
@@ -42,7 +42,7 @@ final class DoctorText {
             causes.row("(" + (obstacles.indexOf(obstacle) + 1) + ")", cause).row("", "fix: " + obstacle.fix());
         }
         var results = new Table("lll").indent(2);
-        tests.forEach(test -> results.row(test.name(), test.verdict().name().toLowerCase(Locale.ROOT), test.detail()));
+        tests.forEach(test -> results.row(test.name(), Text.word(test.verdict()), test.detail()));
         return text + causes.toString() + (tests.isEmpty() ? "" : "\nSelf-test:\n" + results);
     }
 

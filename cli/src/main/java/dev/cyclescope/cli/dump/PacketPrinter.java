@@ -1,7 +1,7 @@
 package dev.cyclescope.cli.dump;
 
+import dev.cyclescope.cli.Choices;
 import dev.cyclescope.cli.UsageException;
-import dev.cyclescope.cli.report.Inputs;
 import dev.cyclescope.flow.Trace;
 import dev.cyclescope.profile.SampleFilter;
 import dev.cyclescope.pt.PacketKind;
@@ -43,7 +43,7 @@ final class PacketPrinter {
             throw new UsageException("packets can be chosen by --time, but not by thread or CPU");
         }
         String usual = (decoder.bufferCount() > 1 ? "buffer," : "") + "offset,kind,details";
-        List<Field> chosen = Inputs.choices("--fields", list == null ? usual : list, Field.values(), Map.of());
+        List<Field> chosen = Choices.parse("--fields", list == null ? usual : list, Field.values(), Map.of());
         fields = chosen.toArray(Field[]::new);
         tracks = chosen.contains(Field.TIME) || chosen.contains(Field.IP) || filter.restrictsRecords();
         clock = decoder.clock();

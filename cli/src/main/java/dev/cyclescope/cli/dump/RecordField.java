@@ -1,6 +1,6 @@
 package dev.cyclescope.cli.dump;
 
-import dev.cyclescope.cli.report.Inputs;
+import dev.cyclescope.cli.Choices;
 import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.perfdata.SampleField;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ enum RecordField {
     DETAILS;
 
     static List<RecordField> parse(String list) {
-        return Inputs.choices("--fields", list, values(), Map.of("symbol", SYM));
+        return Choices.parse("--fields", list, values(), Map.of("symbol", SYM));
     }
 
     boolean needsSymbols() {

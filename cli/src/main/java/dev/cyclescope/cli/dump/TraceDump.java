@@ -1,6 +1,7 @@
 package dev.cyclescope.cli.dump;
 
 import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.Units;
 import dev.cyclescope.cli.dump.DumpCommand.Show;
 import dev.cyclescope.cli.output.Terminal;
 import dev.cyclescope.cli.output.Text;
@@ -13,14 +14,13 @@ import dev.cyclescope.profile.SampleFilter;
 import dev.cyclescope.pt.PtDecoder;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /// Prints one view of a trace, and then what it lacks.
 record TraceDump(Recording recording, @Nullable String fields, SampleFilter filter, Terminal terminal) {
     void print(@Nullable Show chosen) {
         Show show = chosen == null ? Show.BRANCHES : chosen;
-        Trace trace = recording.trace("--show " + show.name().toLowerCase(Locale.ROOT));
+        Trace trace = recording.trace("--show " + Text.word(show));
         trace.checkFilter(filter);
         var lines = new Lines(terminal.out());
         var warnings = new ArrayList<>(recording.warnings());
@@ -38,7 +38,7 @@ record TraceDump(Recording recording, @Nullable String fields, SampleFilter filt
         long corrupt = new PacketPrinter(decoder, fields, filter, lines).print();
         return corrupt == 0
                 ? List.of()
-                : List.of("stretches of bytes that are no packet, shown as 'bad': " + Text.count(corrupt));
+                : List.of("stretches of bytes that are no packet, shown as 'bad': " + Units.count(corrupt));
     }
 
     private List<String> flow(Trace trace, Show show, Lines lines) {
@@ -52,7 +52,7 @@ record TraceDump(Recording recording, @Nullable String fields, SampleFilter filt
         var warnings = new ArrayList<>(Gaps.describe(totals));
         warnings.addAll(trace.warnings());
         if (show != Show.PTWRITES && totals.instructions() == 0 && totals.values() > 0) {
-            warnings.add("no instructions were followed, but --show ptwrites has " + Text.count(totals.values())
+            warnings.add("no instructions were followed, but --show ptwrites has " + Units.count(totals.values())
                     + " values");
         }
         return warnings;

@@ -1,6 +1,6 @@
 package dev.cyclescope.cli.dump;
 
-import dev.cyclescope.cli.report.Inputs;
+import dev.cyclescope.cli.Choices;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -57,6 +57,6 @@ enum TraceField {
         all.addAll(List.of(own));
         var aliases = new HashMap<>(ALIASES);
         aliases.values().retainAll(all);
-        return Inputs.choices("--fields", list, all.toArray(TraceField[]::new), aliases);
+        return Choices.parse("--fields", list, all.toArray(TraceField[]::new), aliases);
     }
 }

@@ -12,6 +12,7 @@ import static dev.cyclescope.cli.dump.TraceField.TO_SYM;
 import static dev.cyclescope.cli.dump.TraceField.TO_SYMOFF;
 
 import dev.cyclescope.cli.dump.Places.Place;
+import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.flow.BranchKind;
 import dev.cyclescope.flow.CallSink;
 import dev.cyclescope.flow.Callee;
@@ -23,7 +24,6 @@ import dev.cyclescope.flow.TracedThread;
 import dev.cyclescope.profile.SampleFilter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -120,7 +120,7 @@ record TracePrinter(Trace trace, @Nullable String fields, SampleFilter filter, L
 
     private static final class Branches extends View {
         private final byte[][] kinds = Stream.of(BranchKind.values())
-                .map(kind -> Lines.encode(kind.name().toLowerCase(Locale.ROOT)))
+                .map(kind -> Lines.encode(Text.word(kind)))
                 .toArray(byte[][]::new);
 
         Branches(TraceLine line) {

@@ -2,6 +2,7 @@ package dev.cyclescope.cli.events;
 
 import dev.cyclescope.cli.output.Json;
 import dev.cyclescope.cli.output.Terminal;
+import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.events.CpuId;
 import dev.cyclescope.events.EventBits;
 import dev.cyclescope.events.Events;
@@ -31,7 +32,7 @@ record EventsJson(Terminal terminal, Events events) implements EventsView {
         for (NamedEvent event : found) {
             json.writeStartObject()
                     .writeStringProperty("name", event.name())
-                    .writeStringProperty("kind", EventsView.word(event.kind()))
+                    .writeStringProperty("kind", Text.word(event.kind()))
                     .writeStringProperty("pmu", event.pmu())
                     .writeStringProperty("terms", event.terms())
                     .writeStringProperty("description", event.description())
@@ -61,7 +62,7 @@ record EventsJson(Terminal terminal, Events events) implements EventsView {
                 json.writeStartObject().writeStringProperty("value", EventsView.register(selector.value()));
                 json.writeObjectPropertyStart("fields");
                 selector.fields().forEach((name, value) -> json.writeNumberProperty(name, (long) value));
-                json.writeEndObject().writeStringProperty("reserved", EventsView.hex(selector.unknownBits()));
+                json.writeEndObject().writeStringProperty("reserved", Text.hex(selector.unknownBits()));
                 named(json, "matches", selector.matches());
                 named(json, "related", selector.related());
                 json.writeObjectPropertyStart("elsewhere");

@@ -3,6 +3,7 @@ package dev.cyclescope.cli.events;
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.cli.output.Table;
 import dev.cyclescope.cli.output.Terminal;
+import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.events.EventBits;
 import dev.cyclescope.events.Events;
 import dev.cyclescope.events.NamedEvent;
@@ -24,7 +25,7 @@ record EventsText(Terminal terminal, Events events) implements EventsView {
             boolean plain =
                     event.kind() != NamedEvent.Kind.VENDOR || event.pmu().equals("cpu");
             String description = event.description().isEmpty() ? event.terms() : event.description();
-            table.row(event.name(), plain ? EventsView.word(event.kind()) : event.pmu(), description);
+            table.row(event.name(), plain ? Text.word(event.kind()) : event.pmu(), description);
         }
         terminal.print(table.toString());
         terminal.finish();
@@ -48,9 +49,9 @@ record EventsText(Terminal terminal, Events events) implements EventsView {
             var line = new StringJoiner(" ", EventsView.register(selector.value()) + "  ", "\n");
             selector.fields()
                     .forEach((name, value) -> line.add(
-                            name + "=" + (List.of("event", "umask").contains(name) ? EventsView.hex(value) : value)));
+                            name + "=" + (List.of("event", "umask").contains(name) ? Text.hex(value) : value)));
             if (selector.unknownBits() != 0) {
-                line.add("reserved=" + EventsView.hex(selector.unknownBits()));
+                line.add("reserved=" + Text.hex(selector.unknownBits()));
             }
             terminal.print(line + names(selector).toString());
         }

@@ -1,5 +1,6 @@
 package dev.cyclescope.cli.events;
 
+import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.events.Event;
 import dev.cyclescope.events.EventBits;
 import dev.cyclescope.events.NamedEvent;
@@ -8,7 +9,6 @@ import java.math.BigDecimal;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.SequencedMap;
 
 /// One form of the answers of `events`.
@@ -19,17 +19,9 @@ interface EventsView {
 
     void decoded(List<Selector> selectors);
 
-    static String hex(long value) {
-        return "0x" + Long.toHexString(value);
-    }
-
     /// With at least the eight digits of the manuals.
     static String register(long value) {
-        return value >>> Integer.SIZE == 0 ? "0x" + HexFormat.of().toHexDigits((int) value) : hex(value);
-    }
-
-    static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
+        return value >>> Integer.SIZE == 0 ? "0x" + HexFormat.of().toHexDigits((int) value) : Text.hex(value);
     }
 
     /// What is known of an encoded event, in the order that it is shown.
@@ -40,10 +32,10 @@ interface EventsView {
         if (encoding.type() != Event.Encoding.UNKNOWN_TYPE) {
             fields.put("type", Integer.toString(encoding.type()));
         }
-        fields.put("config", hex(encoding.config()));
-        fields.put("config1", hex(encoding.config1()));
+        fields.put("config", Text.hex(encoding.config()));
+        fields.put("config1", Text.hex(encoding.config1()));
         if (encoding.config2() != 0) {
-            fields.put("config2", hex(encoding.config2()));
+            fields.put("config2", Text.hex(encoding.config2()));
         }
         bits.selector().ifPresent(value -> fields.put("perfevtsel", register(value)));
         bits.listed().filter(entry -> !entry.counters().isEmpty()).ifPresent(entry -> {
@@ -53,10 +45,10 @@ interface EventsView {
             }
         });
         if (encoding.core()) {
-            fields.put("pebs", word(bits.listed().map(NamedEvent::precise).orElse(NamedEvent.Precise.UNKNOWN)));
+            fields.put("pebs", Text.word(bits.listed().map(NamedEvent::precise).orElse(NamedEvent.Precise.UNKNOWN)));
             fields.put("anythread", bits.anyThread() ? "yes" : "no");
         }
-        fields.put("scope", word(bits.event().scope()));
+        fields.put("scope", Text.word(bits.event().scope()));
         if (bits.event().scale() != 1 || !bits.event().unit().isEmpty()) {
             fields.put(
                     "scale",

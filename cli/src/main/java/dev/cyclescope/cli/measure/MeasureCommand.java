@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cyclescope.Units;
 import dev.cyclescope.cli.Action;
 import dev.cyclescope.cli.CountOption;
+import dev.cyclescope.cli.EventListsOption;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.cli.output.ReportFile;
 import dev.cyclescope.cli.output.Terminal;
@@ -62,6 +63,9 @@ public final class MeasureCommand implements Action {
             paramLabel = "EVENTS",
             description = "Events to count, as perf names them. Default: the usual ones that this machine has.")
     List<String> events = new ArrayList<>();
+
+    @Mixin
+    EventListsOption lists = new EventListsOption();
 
     @Option(
             names = {"-C", "--cpu"},

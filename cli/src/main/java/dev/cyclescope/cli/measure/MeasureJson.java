@@ -3,13 +3,13 @@ package dev.cyclescope.cli.measure;
 import dev.cyclescope.cli.causes.CausesJson;
 import dev.cyclescope.cli.compare.SavedRun;
 import dev.cyclescope.cli.output.Json;
+import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.measure.Cause;
 import dev.cyclescope.measure.Report;
 import dev.cyclescope.measure.SlowIteration;
 import dev.cyclescope.measure.Stats;
 import dev.cyclescope.measure.Unexplained;
 import java.io.OutputStream;
-import java.util.Locale;
 import tools.jackson.core.JsonGenerator;
 
 /// The document that `measure --json` prints. docs/measure.md describes it.
@@ -23,7 +23,7 @@ final class MeasureJson {
             json.writeNumberProperty("iterations", report.iterations());
             json.writeNumberProperty("warmup", measured.warmupCalls());
             json.writeBooleanProperty("stopped_early", measured.stopped());
-            json.writeStringProperty("reader", report.reader().name().toLowerCase(Locale.ROOT));
+            json.writeStringProperty("reader", Text.word(report.reader()));
             json.writeNumberProperty("clock_step_nanos", report.clockStepNanos());
             statistics(report, json);
             json.writeNumberProperty("slow_over_nanos", report.slowOverNanos());

@@ -15,7 +15,6 @@ import dev.cyclescope.measure.Siblings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.SequencedMap;
 import java.util.TreeMap;
@@ -151,9 +150,8 @@ record SiblingReport(List<String> workloads, Siblings siblings) {
         for (Attribution event : events) {
             json.writeStartObject()
                     .writeStringProperty("name", event.event())
-                    .writeStringProperty("verdict", event.verdict().name().toLowerCase(Locale.ROOT))
-                    .writeStringProperty(
-                            "documented_scope", event.documented().name().toLowerCase(Locale.ROOT))
+                    .writeStringProperty("verdict", Text.word(event.verdict()))
+                    .writeStringProperty("documented_scope", Text.word(event.documented()))
                     .writeObjectPropertyStart("per_second_while_busy");
             phases(event)
                     .forEach((busy, rates) -> counts(

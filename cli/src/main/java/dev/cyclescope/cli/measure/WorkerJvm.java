@@ -1,6 +1,7 @@
 package dev.cyclescope.cli.measure;
 
 import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.cli.EventListsOption;
 import dev.cyclescope.cli.Signals;
 import dev.cyclescope.cli.output.Terminal;
 import dev.cyclescope.process.Child;
@@ -108,6 +109,7 @@ final class WorkerJvm {
                 "--enable-native-access=ALL-UNNAMED",
                 "-cp",
                 System.getProperty("java.class.path")));
+        command.addAll(EventListsOption.jvmFlags());
         command.addAll(flags);
         command.addAll(List.of(Worker.class.getName(), folder.toString()));
         Child started = Child.startWithOutputOnStderr(command);

@@ -23,10 +23,6 @@ public final class ChangesReport {
         }
     }
 
-    public static String hex(long value) {
-        return "0x" + Long.toHexString(value);
-    }
-
     public static String notes(List<String> notes) {
         return notes.stream().map(note -> "Note: " + Text.safe(note) + "\n").collect(Collectors.joining());
     }
@@ -36,10 +32,10 @@ public final class ChangesReport {
         for (Changes.Write write : changes.writes()) {
             writes.row(
                     write.register().place(),
-                    (dryRun ? "would write " : "wrote ") + hex(write.value()) + " to "
-                            + hex(write.register().address()),
+                    (dryRun ? "would write " : "wrote ") + Text.hex(write.value()) + " to "
+                            + Text.hex(write.register().address()),
                     write.name(),
-                    "was " + hex(write.before()));
+                    "was " + Text.hex(write.before()));
         }
         var counters = new Table("lllll");
         for (Placement counter : changes.counters()) {
@@ -49,8 +45,9 @@ public final class ChangesReport {
                     counter.counter(),
                     counter.widthBits() + " bits",
                     counter.rdpmcSelector().isPresent()
-                            ? "RDPMC with ECX=" + hex(counter.rdpmcSelector().getAsLong())
-                            : "read " + hex(counter.register().address()) + " of "
+                            ? "RDPMC with ECX="
+                                    + Text.hex(counter.rdpmcSelector().getAsLong())
+                            : "read " + Text.hex(counter.register().address()) + " of "
                                     + counter.register().place());
         }
         return Stream.of(writes.toString(), counters.toString(), notes(changes.notes()))
@@ -64,10 +61,10 @@ public final class ChangesReport {
         for (Changes.Write write : changes.writes()) {
             json.writeStartObject()
                     .writeStringProperty("place", write.register().place())
-                    .writeStringProperty("address", hex(write.register().address()))
+                    .writeStringProperty("address", Text.hex(write.register().address()))
                     .writeStringProperty("name", write.name())
-                    .writeStringProperty("before", hex(write.before()))
-                    .writeStringProperty("value", hex(write.value()))
+                    .writeStringProperty("before", Text.hex(write.before()))
+                    .writeStringProperty("value", Text.hex(write.value()))
                     .writeEndObject();
         }
         json.writeEndArray().writeArrayPropertyStart("counters");
@@ -77,9 +74,9 @@ public final class ChangesReport {
                     .writeStringProperty("event", counter.event().name())
                     .writeStringProperty("counter", counter.counter())
                     .writeStringProperty("register_place", counter.register().place())
-                    .writeStringProperty("address", hex(counter.register().address()))
+                    .writeStringProperty("address", Text.hex(counter.register().address()))
                     .writeNumberProperty("width_bits", counter.widthBits());
-            counter.rdpmcSelector().ifPresent(ecx -> json.writeStringProperty("rdpmc_ecx", hex(ecx)));
+            counter.rdpmcSelector().ifPresent(ecx -> json.writeStringProperty("rdpmc_ecx", Text.hex(ecx)));
             json.writeEndObject();
         }
         Json.writeStrings(json.writeEndArray(), "notes", changes.notes());

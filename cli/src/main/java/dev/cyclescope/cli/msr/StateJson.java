@@ -1,10 +1,10 @@
 package dev.cyclescope.cli.msr;
 
 import dev.cyclescope.cli.output.Json;
+import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.registers.PmuState;
 import dev.cyclescope.registers.RegisterValue;
 import java.util.List;
-import java.util.Locale;
 import tools.jackson.core.JsonGenerator;
 
 /// Registers' values for programs.
@@ -19,13 +19,12 @@ final class StateJson {
 
     private static void value(JsonGenerator json, RegisterValue value) {
         json.writeNumberProperty("cpu", value.register().cpu())
-                .writeStringProperty(
-                        "address", ChangesReport.hex(value.register().address()))
+                .writeStringProperty("address", Text.hex(value.register().address()))
                 .writeStringProperty("name", value.name())
-                .writeStringProperty("value", ChangesReport.hex(value.value()))
+                .writeStringProperty("value", Text.hex(value.value()))
                 .writeObjectPropertyStart("fields");
         value.fields().forEach((field, bits) -> json.writeNumberProperty(field, (long) bits));
-        json.writeEndObject().writeStringProperty("other_bits", ChangesReport.hex(value.otherBits()));
+        json.writeEndObject().writeStringProperty("other_bits", Text.hex(value.otherBits()));
         Json.writeStrings(json, "events", value.events());
         json.writeEndObject();
     }
@@ -45,7 +44,7 @@ final class StateJson {
                         .writeNumberProperty("width_bits", counter.widthBits())
                         .writeBooleanProperty("running", counter.running())
                         .writeBooleanProperty("overflowed", counter.overflowed())
-                        .writeStringProperty("user", counter.user().name().toLowerCase(Locale.ROOT));
+                        .writeStringProperty("user", Text.word(counter.user()));
                 value(json.writeObjectPropertyStart("control"), counter.control());
                 json.writeEndObject();
             }

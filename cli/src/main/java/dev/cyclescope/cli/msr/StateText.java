@@ -1,6 +1,7 @@
 package dev.cyclescope.cli.msr;
 
 import dev.cyclescope.cli.output.Table;
+import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.registers.PmuState;
 import dev.cyclescope.registers.RegisterValue;
 import java.util.List;
@@ -16,8 +17,8 @@ final class StateText {
         for (RegisterValue value : values) {
             table.row(
                     value.register().place(),
-                    (ChangesReport.hex(value.register().address()) + " " + value.name()).strip(),
-                    ChangesReport.hex(value.value()),
+                    (Text.hex(value.register().address()) + " " + value.name()).strip(),
+                    Text.hex(value.value()),
                     fields(value),
                     String.join(", ", value.events()));
         }
@@ -28,12 +29,11 @@ final class StateText {
         var fields = new StringJoiner(" ");
         register.fields().forEach((name, value) -> {
             if (value != 0) {
-                fields.add(
-                        name + "=" + (name.equals("event") || name.equals("umask") ? ChangesReport.hex(value) : value));
+                fields.add(name + "=" + (name.equals("event") || name.equals("umask") ? Text.hex(value) : value));
             }
         });
         if (register.otherBits() != 0) {
-            fields.add("other_bits=" + ChangesReport.hex(register.otherBits()));
+            fields.add("other_bits=" + Text.hex(register.otherBits()));
         }
         return fields.toString();
     }
@@ -53,14 +53,13 @@ final class StateText {
                     (counter.running() ? "running" : free ? "off" : "frozen")
                             + (counter.overflowed() ? ", overflowed" : ""),
                     user(counter.user()),
-                    ChangesReport.hex(counter.count()),
-                    ChangesReport.hex(counter.control().value()),
+                    Text.hex(counter.count()),
+                    Text.hex(counter.control().value()),
                     counter.control().events().stream().findFirst().orElse(""),
                     fields(counter.control()));
         }
         var controls = new Table("lll").indent(2);
-        state.controls()
-                .forEach(control -> controls.row(control.name(), ChangesReport.hex(control.value()), fields(control)));
+        state.controls().forEach(control -> controls.row(control.name(), Text.hex(control.value()), fields(control)));
         return "CPU " + state.cpu() + " (" + state.coreType() + ", version " + state.version() + ")\n" + counters
                 + controls;
     }

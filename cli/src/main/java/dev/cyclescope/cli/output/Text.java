@@ -2,6 +2,7 @@ package dev.cyclescope.cli.output;
 
 import dev.cyclescope.Units;
 import java.util.HexFormat;
+import java.util.Locale;
 
 /// Words and numbers as they are shown to people.
 public final class Text {
@@ -41,25 +42,20 @@ public final class Text {
         return cell.contains(separator) || cell.contains("\"") ? '"' + cell.replace("\"", "\"\"") + '"' : cell;
     }
 
-    /// With commas between the thousands, in every locale.
-    public static String count(long value) {
-        return Units.count(value);
-    }
-
-    public static String decimal(double value, int places) {
-        return Units.decimal(value, places);
-    }
-
     /// A fraction as a percentage. Only none is shown as 0%, and only all as 100%.
     public static String percent(double fraction) {
         if (fraction > 0 && fraction < 0.001) {
             return "<0.1%";
         }
-        return fraction > 0.999 && fraction < 1 ? ">99.9%" : decimal(100 * fraction, 1) + "%";
+        return fraction > 0.999 && fraction < 1 ? ">99.9%" : Units.decimal(100 * fraction, 1) + "%";
     }
 
-    /// To three significant digits, in the unit that suits it.
-    public static String duration(double nanos) {
-        return Units.duration(nanos);
+    public static String hex(long value) {
+        return "0x" + Long.toHexString(value);
+    }
+
+    /// How an enum's constant is typed and shown.
+    public static String word(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
     }
 }

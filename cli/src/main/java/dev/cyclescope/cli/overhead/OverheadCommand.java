@@ -3,13 +3,14 @@ package dev.cyclescope.cli.overhead;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cyclescope.cli.Action;
+import dev.cyclescope.cli.Choices;
 import dev.cyclescope.cli.DurationOption;
+import dev.cyclescope.cli.EventListsOption;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.cli.output.Json;
 import dev.cyclescope.cli.output.ReportFile;
 import dev.cyclescope.cli.output.Terminal;
 import dev.cyclescope.cli.record.Amounts;
-import dev.cyclescope.cli.report.Inputs;
 import dev.cyclescope.overhead.Instrument;
 import dev.cyclescope.overhead.Overhead;
 import dev.cyclescope.sampling.Cpus;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -52,6 +54,9 @@ public final class OverheadCommand implements Action {
             paramLabel = "EVENTS",
             description = "Sample these, in place of the timer, counter interrupts and PEBS.")
     private List<String> events = new ArrayList<>();
+
+    @Mixin
+    EventListsOption lists = new EventListsOption();
 
     @Option(
             names = {"-c", "--count"},
@@ -91,7 +96,7 @@ public final class OverheadCommand implements Action {
         String named = String.join(",", operands.subList(0, operands.size() - command.size()));
         List<Instrument> instruments = named.isEmpty()
                 ? List.of(Instrument.values())
-                : Inputs.choices(
+                : Choices.parse(
                         "overhead",
                         named,
                         Instrument.values(),

@@ -17,7 +17,6 @@ import dev.cyclescope.prefetch.PrefetchChange;
 import dev.cyclescope.prefetch.Prefetchers;
 import dev.cyclescope.prefetch.Sweep;
 import dev.cyclescope.prefetch.SweepResult;
-import dev.cyclescope.process.CannotRunException;
 import dev.cyclescope.process.Child;
 import dev.cyclescope.process.Exit;
 import java.nio.file.Path;
@@ -144,23 +143,18 @@ public final class PrefetchCommand implements Action {
                 .map(cpu -> Prefetchers.of(cpu, dry.coreType()))
                 .orElseGet(here);
         prefetchers = lists == null ? prefetchers : prefetchers.withLists(lists);
-        try {
-            if (verb.equals("show")) {
-                show(terminal, prefetchers);
-            } else if (dry.isDry()) {
-                // Of a sweep's writes, that with all off has every bit that it touches.
-                try (PrefetchChange change =
-                        prefetchers.dryRun().change(cpus.list(), verb.equals("sweep") ? List.of("all") : off, on)) {
-                    ChangesReport.print(terminal, change.changes(), true, json);
-                }
-            } else {
-                return verb.equals("run") ? runCommand(terminal, prefetchers) : sweep(terminal, prefetchers);
+        if (verb.equals("show")) {
+            show(terminal, prefetchers);
+        } else if (dry.isDry()) {
+            // Of a sweep's writes, that with all off has every bit that it touches.
+            try (PrefetchChange change =
+                    prefetchers.dryRun().change(cpus.list(), verb.equals("sweep") ? List.of("all") : off, on)) {
+                ChangesReport.print(terminal, change.changes(), true, json);
             }
-            return 0;
-        } catch (CannotRunException failure) {
-            terminal.error(String.valueOf(failure.getMessage()));
-            return failure.status();
+        } else {
+            return verb.equals("run") ? runCommand(terminal, prefetchers) : sweep(terminal, prefetchers);
         }
+        return 0;
     }
 
     private void check() {

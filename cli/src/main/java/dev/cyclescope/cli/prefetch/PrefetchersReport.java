@@ -3,6 +3,7 @@ package dev.cyclescope.cli.prefetch;
 import dev.cyclescope.cli.msr.ChangesReport;
 import dev.cyclescope.cli.output.Json;
 import dev.cyclescope.cli.output.Table;
+import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.prefetch.Prefetcher;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ record PrefetchersReport(List<Prefetcher> prefetchers, boolean read, List<String
                     .forEach(part -> state.add(part.getKey() + part.getValue()));
             table.row(
                     prefetcher.name(),
-                    ChangesReport.hex(prefetcher.register()) + " bit " + prefetcher.bit(),
+                    Text.hex(prefetcher.register()) + " bit " + prefetcher.bit(),
                     state.toString(),
                     prefetcher.description());
         }
@@ -39,7 +40,7 @@ record PrefetchersReport(List<Prefetcher> prefetchers, boolean read, List<String
             json.writeStartObject()
                     .writeStringProperty("name", prefetcher.name())
                     .writeStringProperty("description", prefetcher.description())
-                    .writeStringProperty("address", ChangesReport.hex(prefetcher.register()))
+                    .writeStringProperty("address", Text.hex(prefetcher.register()))
                     .writeNumberProperty("bit", prefetcher.bit());
             if (read) {
                 json.writeStringProperty("on", prefetcher.on())

@@ -19,4 +19,11 @@ public final class Amounts {
         int power = form.group(2).isEmpty() ? 0 : 1 + "kmg".indexOf(form.group(2));
         return (long) (Long.parseLong(form.group(1)) * Math.pow((double) kilo, power));
     }
+
+    /// The size of a buffer: a number of 4 KiB pages, as for perf, or a size such as `64M`.
+    public static long bufferBytes(String text) {
+        // perf's -m has the trace's buffer after a comma.
+        String size = text.strip().replaceFirst("^,", "").strip();
+        return parse("-m", size, 1024) * (size.matches("\\d+") ? 4096 : 1);
+    }
 }

@@ -1,15 +1,13 @@
 package dev.cyclescope.cli.record;
 
-import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.cli.Action;
 import dev.cyclescope.cli.Signals;
 import dev.cyclescope.cli.UsageException;
+import dev.cyclescope.cli.msr.CpuOptions;
 import dev.cyclescope.cli.output.Json;
 import dev.cyclescope.cli.output.Terminal;
 import dev.cyclescope.perfdata.PerfDataException;
-import dev.cyclescope.process.CannotRunException;
 import dev.cyclescope.process.Child;
-import dev.cyclescope.process.RunningProcess;
 import dev.cyclescope.process.Usage;
 import dev.cyclescope.sampling.Cpus;
 import dev.cyclescope.sampling.Sampler;
@@ -43,21 +41,8 @@ public final class RecordCommand implements Action {
     @Mixin
     private SampleOptions sampling = new SampleOptions();
 
-    @Option(
-            names = {"-p", "--pid"},
-            split = "\\s*,\\s*",
-            splitSynopsisLabel = ",",
-            paramLabel = "PID",
-            description = "Sample running processes.")
-    private List<Integer> pids = new ArrayList<>();
-
-    @Option(
-            names = {"-t", "--tid"},
-            split = "\\s*,\\s*",
-            splitSynopsisLabel = ",",
-            paramLabel = "TID",
-            description = "Sample running threads.")
-    private List<Integer> tids = new ArrayList<>();
+    @Mixin
+    private RecordingOptions recording = new RecordingOptions();
 
     @Option(
             names = {"-a", "--all-cpus"},
@@ -69,12 +54,6 @@ public final class RecordCommand implements Action {
             paramLabel = "LIST",
             description = "Sample these CPUs, as in 0,2-3.")
     private @Nullable String cpus;
-
-    @Option(
-            names = {"-o", "--output"},
-            paramLabel = "FILE",
-            description = "The default is perf.data. An existing file is renamed to FILE.old.")
-    private Path output = Path.of("perf.data");
 
     @Option(names = "--json", description = "Print the summary as one JSON document.")
     private boolean json;
@@ -98,20 +77,15 @@ public final class RecordCommand implements Action {
     @Override
     public int run(Terminal terminal) {
         Target target = target();
+        Path output = recording.output();
         SamplingOptions options = sampling.build();
         var signals = new CompletableFuture<IntConsumer>();
         Signals.onTermination(signal -> signals.join().accept(signal));
-        Sampler sampler;
-        try {
-            sampler = Sampler.start(options, target, output);
-        } catch (CannotRunException failure) {
-            terminal.error(String.valueOf(failure.getMessage()));
-            return failure.status();
-        }
+        Sampler sampler = Sampler.start(options, target, output);
         var enough = new CompletableFuture<Void>();
         Child child = sampler.command().orElse(null);
         signals.complete(signal -> interrupt(child, signal, enough));
-        CompletableFuture<?> end = child != null ? child.onExit() : target.wholeCpus() ? enough : allEnded();
+        CompletableFuture<?> end = child != null ? child.onExit() : target.wholeCpus() ? enough : recording.allEnded();
         CompletableFuture.anyOf(end, enough, sampler.onEnd())
                 .exceptionally(_ -> 0)
                 .join();
@@ -150,33 +124,17 @@ public final class RecordCommand implements Action {
         }
     }
 
-    private CompletableFuture<Void> allEnded() {
-        var ends = new ArrayList<CompletableFuture<Void>>();
-        try {
-            pids.forEach(pid -> ends.add(RunningProcess.of(pid).onExit()));
-            tids.forEach(tid -> ends.add(RunningProcess.ofThread(tid).onExit()));
-        } catch (CyclescopeException _) {
-            // It has ended since sampling began.
-        }
-        return CompletableFuture.allOf(ends.toArray(CompletableFuture<?>[]::new));
-    }
-
     private Target target() {
-        boolean attached = !pids.isEmpty() || !tids.isEmpty();
+        boolean attached = recording.attaches();
         if (allCpus && attached) {
             throw new UsageException("-a samples every process, so it does not go with -p or -t");
         }
         if (!allCpus && !attached && cpus == null && command.isEmpty()) {
             throw new UsageException("say what to sample: a command, -p PID, or -a for the whole machine");
         }
-        if (output.toString().equals("-")) {
-            throw new UsageException("a recording goes to a file, and not to standard output");
-        }
-        return new Target(
-                pids,
-                tids,
+        return recording.target(
                 allCpus || (cpus != null && !attached),
-                cpus == null ? Set.of() : Cpus.parse(cpus),
+                cpus == null ? Set.of() : Cpus.parse(CpuOptions.checked(cpus).list()),
                 command);
     }
 

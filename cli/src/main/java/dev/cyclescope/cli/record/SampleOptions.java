@@ -1,8 +1,9 @@
 package dev.cyclescope.cli.record;
 
+import dev.cyclescope.cli.Choices;
+import dev.cyclescope.cli.EventListsOption;
 import dev.cyclescope.cli.PercentOption;
 import dev.cyclescope.cli.UsageException;
-import dev.cyclescope.cli.report.Inputs;
 import dev.cyclescope.overhead.SampleCost;
 import dev.cyclescope.sampling.SamplingOptions;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /// The options that say what a sample is.
@@ -21,6 +23,9 @@ final class SampleOptions {
             paramLabel = "EVENTS",
             description = "The default is cycles:P, or cpu-clock without a PMU.")
     private List<String> events = new ArrayList<>();
+
+    @Mixin
+    EventListsOption lists = new EventListsOption();
 
     @Option(
             names = {"-F", "--freq"},
@@ -106,15 +111,15 @@ final class SampleOptions {
         given(
                 loadLatency,
                 text -> options.loadLatency((int) Math.min(Amounts.parse("--ldlat", text, 1000), Integer.MAX_VALUE)));
-        given(ring, text -> options.ringBytes(Amounts.parse("-m", text, 1024) * (text.matches("\\d+") ? 4096 : 1)));
+        given(ring, text -> options.ringBytes(Amounts.bufferBytes(text)));
         given(
                 callChains && callGraph == null ? "fp" : callGraph,
                 text -> options.callGraph(
-                        Inputs.choices("--call-graph", text, SamplingOptions.CallGraph.values(), Map.of())
+                        Choices.parse("--call-graph", text, SamplingOptions.CallGraph.values(), Map.of())
                                 .getLast()));
         given(
                 anyBranch && branchFilter == null ? "any" : branchFilter,
-                text -> options.branches(Inputs.choices("-j", text, SamplingOptions.BranchFilter.values(), Map.of())));
+                text -> options.branches(Choices.parse("-j", text, SamplingOptions.BranchFilter.values(), Map.of())));
         given(clock, text -> {
             if (!text.matches("(?i)1|(clock_)?mono(tonic)?")) {
                 throw new UsageException("-k takes only mono");

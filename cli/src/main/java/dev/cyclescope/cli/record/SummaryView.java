@@ -1,7 +1,7 @@
 package dev.cyclescope.cli.record;
 
+import dev.cyclescope.Units;
 import dev.cyclescope.cli.output.Json;
-import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.perfdata.Losses;
 import dev.cyclescope.sampling.SampledEvent;
 import dev.cyclescope.sampling.SamplingSummary;
@@ -16,9 +16,9 @@ record SummaryView(SamplingSummary summary, Optional<Toll> toll) {
         var lines = new ArrayList<>(summary.notes());
         summary.events().forEach(event -> lines.add(describe(event)));
         Losses losses = summary.losses();
-        lines.add(summary.file() + ": " + Text.count(summary.samples()) + " samples, "
-                + Text.decimal((double) summary.dataBytes() / 1e6, 1) + " MB; " + Text.count(losses.lost())
-                + " lost, throttled " + Text.count(losses.throttles()) + " times");
+        lines.add(summary.file() + ": " + Units.count(summary.samples()) + " samples, "
+                + Units.decimal((double) summary.dataBytes() / 1e6, 1) + " MB; " + Units.count(losses.lost())
+                + " lost, throttled " + Units.count(losses.throttles()) + " times");
         lines.addAll(losses.describe());
         toll.ifPresent(cost -> lines.add(cost.sentence()));
         return lines;
@@ -26,8 +26,8 @@ record SummaryView(SamplingSummary summary, Optional<Toll> toll) {
 
     private static String describe(SampledEvent event) {
         String rate = event.frequency() != 0
-                ? "at " + Text.count(event.frequency()) + " Hz"
-                : event.period() != 0 ? "with period " + Text.count(event.period()) : "read with its leader";
+                ? "at " + Units.count(event.frequency()) + " Hz"
+                : event.period() != 0 ? "with period " + Units.count(event.period()) : "read with its leader";
         String batching = !event.pebs()
                 ? "no PEBS"
                 : event.isBatched()

@@ -1,7 +1,7 @@
 package dev.cyclescope.cli.report;
 
+import dev.cyclescope.Units;
 import dev.cyclescope.cli.output.Table;
-import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.profile.Branches.Branch;
 import dev.cyclescope.profile.CodeAddress;
 import java.util.Comparator;
@@ -22,7 +22,7 @@ final class BranchView {
                 .filter(branch -> branch.mispredicted() > 0)
                 .sorted(Comparator.comparingLong(Branch::mispredicted).reversed())
                 .toList();
-        return "\nHot branches, of " + Text.count(all) + " taken\n" + table(hottest, all, top)
+        return "\nHot branches, of " + Units.count(all) + " taken\n" + table(hottest, all, top)
                 + (missed.isEmpty() ? "" : "\nMost mispredicted\n" + table(missed, all, top));
     }
 
@@ -32,8 +32,8 @@ final class BranchView {
             boolean known = branch.judged() > 0;
             table.row(
                     Views.share(branch.count(), all),
-                    Text.count(branch.count()),
-                    known ? Text.count(branch.mispredicted()) : "-",
+                    Units.count(branch.count()),
+                    known ? Units.count(branch.mispredicted()) : "-",
                     Views.share(branch.mispredicted(), branch.judged()),
                     branch.from().toString(),
                     branch.to().toString());

@@ -1,18 +1,18 @@
 package dev.cyclescope.cli.report;
 
+import dev.cyclescope.Units;
 import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.flow.FlowEvent;
 import dev.cyclescope.flow.FlowTotals;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 
 /// The gaps of a trace, in words.
 public final class Gaps {
     private Gaps() {}
 
     public static String word(FlowEvent.Cause cause) {
-        return cause.name().toLowerCase(Locale.ROOT);
+        return Text.word(cause);
     }
 
     public static String place(FlowEvent.Gap gap) {
@@ -25,8 +25,8 @@ public final class Gaps {
         var sentences = new ArrayList<String>();
         for (FlowEvent.Gap first : totals.firstGaps().values()) {
             long count = totals.gaps().getOrDefault(first.cause(), 0L);
-            sentences.add((count == 1 ? "1 gap, at " : Text.count(count) + " gaps, the first at ") + place(first) + ": "
-                    + first.cause().explanation() + cure(first.cause()));
+            sentences.add((count == 1 ? "1 gap, at " : Units.count(count) + " gaps, the first at ") + place(first)
+                    + ": " + first.cause().explanation() + cure(first.cause()));
         }
         return sentences;
     }

@@ -11,11 +11,8 @@ import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -146,27 +143,5 @@ public final class Inputs {
             throw new UsageException("'" + seconds + "' in --time is not a number of seconds");
         }
         return new BigDecimal(seconds.strip()).movePointRight(9).longValue();
-    }
-
-    /// Reads a list of words such as `dso, Symbol`, by the lower-case names of an enum's constants or their aliases.
-    public static <E extends Enum<E>> List<E> choices(String option, String list, E[] all, Map<String, E> aliases) {
-        var byName = new LinkedHashMap<String, E>();
-        for (E choice : all) {
-            byName.put(choice.name().toLowerCase(Locale.ROOT), choice);
-        }
-        var chosen = new ArrayList<E>();
-        for (String word : list.toLowerCase(Locale.ROOT).replace(',', ' ').split(" ", -1)) {
-            E choice = byName.getOrDefault(word, aliases.get(word));
-            if (choice != null) {
-                chosen.add(choice);
-            } else if (!word.isEmpty()) {
-                throw new UsageException(
-                        option + " has no '" + word + "'; choose from " + String.join(", ", byName.keySet()));
-            }
-        }
-        if (chosen.isEmpty()) {
-            throw new UsageException(option + " needs at least one of " + String.join(", ", byName.keySet()));
-        }
-        return chosen;
     }
 }

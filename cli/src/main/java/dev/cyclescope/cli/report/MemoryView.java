@@ -1,7 +1,8 @@
 package dev.cyclescope.cli.report;
 
+import dev.cyclescope.Units;
+import dev.cyclescope.cli.output.Json;
 import dev.cyclescope.cli.output.Table;
-import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.profile.Accesses;
 import dev.cyclescope.profile.CacheLine;
 import dev.cyclescope.profile.MemoryAccesses;
@@ -72,13 +73,13 @@ final class MemoryView {
     private static void row(Table table, Accesses accesses, String... last) {
         boolean known = accesses.loads() + accesses.stores() > 0;
         var cells = new ArrayList<>(List.of(
-                Text.count(accesses.samples()),
-                known ? Text.count(accesses.loads()) : "-",
-                known ? Text.count(accesses.stores()) : "-",
-                known ? Text.count(accesses.hitModified()) : "-",
-                accesses.latency().isPresent() ? Text.count(accesses.latency().getAsLong()) : "-",
+                Units.count(accesses.samples()),
+                known ? Units.count(accesses.loads()) : "-",
+                known ? Units.count(accesses.stores()) : "-",
+                known ? Units.count(accesses.hitModified()) : "-",
+                accesses.latency().isPresent() ? Units.count(accesses.latency().getAsLong()) : "-",
                 accesses.meanLatency().isPresent()
-                        ? Text.decimal(accesses.meanLatency().getAsDouble(), 1)
+                        ? Units.decimal(accesses.meanLatency().getAsDouble(), 1)
                         : "-"));
         cells.addAll(List.of(last));
         table.row(cells);
@@ -86,15 +87,15 @@ final class MemoryView {
 
     static void writeJson(JsonGenerator json, MemoryAccesses memory, int top) {
         json.writeObjectPropertyStart("memory");
-        Views.writeObjects(json, "levels", memory.byLevel(), level -> {
+        Json.writeObjects(json, "levels", memory.byLevel(), level -> {
             json.writeStringProperty("level", level.getKey());
             write(json, level.getValue());
         });
-        Views.writeObjects(json, "code", memory.byCode().stream().limit(top).toList(), entry -> {
+        Json.writeObjects(json, "code", memory.byCode().stream().limit(top).toList(), entry -> {
             Views.writeFrame(json, entry.getKey());
             write(json, entry.getValue());
         });
-        Views.writeObjects(json, "lines", memory.lines().stream().limit(top).toList(), line -> {
+        Json.writeObjects(json, "lines", memory.lines().stream().limit(top).toList(), line -> {
             json.writeStringProperty("address", Long.toHexString(line.address()));
             json.writeNumberProperty("pid", line.pid());
             json.writeStringProperty("data", line.data());
@@ -102,7 +103,7 @@ final class MemoryView {
             json.writeNumberProperty("threads", line.threads());
             json.writeBooleanProperty("contended", line.isContended());
             json.writeBooleanProperty("false_sharing", line.isFalselyShared());
-            Views.writeObjects(json, "users", line.users(), user -> {
+            Json.writeObjects(json, "users", line.users(), user -> {
                 json.writeNumberProperty("tid", user.tid());
                 json.writeNumberProperty("offset", user.offset());
                 Views.writeFrame(json, user.code());

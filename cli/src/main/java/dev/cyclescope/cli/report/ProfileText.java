@@ -1,5 +1,6 @@
 package dev.cyclescope.cli.report;
 
+import dev.cyclescope.Units;
 import dev.cyclescope.cli.output.Table;
 import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.profile.CallTree;
@@ -10,7 +11,6 @@ import dev.cyclescope.profile.Rows;
 import dev.cyclescope.profile.SortKey;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.SequencedSet;
 import java.util.StringJoiner;
 
@@ -64,9 +64,7 @@ final class ProfileText {
                 index -> headings.add(Views.heading(profile.metrics().get(index).name())));
         var table = new Table("r".repeat(headings.size()) + "l".repeat(keys.size()));
         keys.forEach(key -> headings.add(
-                key == SortKey.SYMBOL || key == SortKey.COMM
-                        ? Views.heading(key.name().toLowerCase(Locale.ROOT))
-                        : key.name()));
+                key == SortKey.SYMBOL || key == SortKey.COMM ? Views.heading(Text.word(key)) : key.name()));
         table.row(headings);
         int shown = Math.min(rows.size(), options.top(false));
         for (Row row : rows.subList(0, shown)) {
@@ -80,7 +78,7 @@ final class ProfileText {
         }
         return table
                 + (shown < rows.size()
-                        ? "and " + Text.count(rows.size() - shown) + " more rows; --top 0 shows all\n"
+                        ? "and " + Units.count(rows.size() - shown) + " more rows; --top 0 shows all\n"
                         : "");
     }
 

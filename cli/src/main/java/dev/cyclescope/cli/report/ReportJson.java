@@ -18,13 +18,13 @@ record ReportJson(JsonGenerator json, Findings findings, ViewOptions options) {
         findings.totals().forEach((name, value) -> json.writeNumberProperty(name, value.longValue()));
         json.writeEndObject();
         Json.writeStrings(json, "warnings", findings.warnings());
-        Views.writeObjects(json, "events", findings.profiles(), profile -> {
+        Json.writeObjects(json, "events", findings.profiles(), profile -> {
             json.writeStringProperty("event", profile.title());
             for (int metric = 0; metric < profile.metrics().size(); metric++) {
                 json.writeNumberProperty(profile.metrics().get(metric).name(), profile.sum(metric));
             }
             options.trees(profile)
-                    .forEach((name, lines) -> Views.writeObjects(json, name, lines, line -> {
+                    .forEach((name, lines) -> Json.writeObjects(json, name, lines, line -> {
                         json.writeNumberProperty("depth", line.depth());
                         writeRow(profile, line.row());
                     }));

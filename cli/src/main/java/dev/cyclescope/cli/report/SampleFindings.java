@@ -1,6 +1,6 @@
 package dev.cyclescope.cli.report;
 
-import dev.cyclescope.cli.output.Text;
+import dev.cyclescope.Units;
 import dev.cyclescope.perfdata.Losses;
 import dev.cyclescope.profile.Profile;
 import dev.cyclescope.profile.SampleReport;
@@ -47,7 +47,7 @@ record SampleFindings(SampleReport report) implements Findings {
                 + (report.memory().isEmpty() ? "" : MemoryView.text(report.memory(), top))
                 + (losses.lost() == 0 && losses.throttles() == 0
                         ? ""
-                        : "\nLost: " + Text.count(losses.lost()) + ". Throttled: " + Text.count(losses.throttles())
+                        : "\nLost: " + Units.count(losses.lost()) + ". Throttled: " + Units.count(losses.throttles())
                                 + " times.\n");
     }
 

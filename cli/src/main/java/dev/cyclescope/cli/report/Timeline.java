@@ -1,7 +1,7 @@
 package dev.cyclescope.cli.report;
 
+import dev.cyclescope.Units;
 import dev.cyclescope.cli.output.Json;
-import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.flow.CallSink;
 import dev.cyclescope.flow.CallWindow;
 import dev.cyclescope.flow.Callee;
@@ -47,7 +47,7 @@ final class Timeline {
 
     List<String> warnings() {
         return truncated
-                ? List.of("the timeline ends after " + Text.count(MAX_EVENTS)
+                ? List.of("the timeline ends after " + Units.count(MAX_EVENTS)
                         + " events; narrow it with --time, --depth or --tid")
                 : List.of();
     }

@@ -1,5 +1,7 @@
 package dev.cyclescope.cli.report;
 
+import dev.cyclescope.Units;
+import dev.cyclescope.cli.output.Json;
 import dev.cyclescope.cli.output.Table;
 import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.flow.FlowTotals;
@@ -10,7 +12,6 @@ import dev.cyclescope.profile.Profile;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.OptionalDouble;
 import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
@@ -55,11 +56,11 @@ record TraceFindings(TraceReport report, List<String> otherWarnings) implements 
         FlowTotals totals = report.totals();
         var text = new StringBuilder(profiles().isEmpty() ? "No instructions were traced.\n" : "");
         text.append("\nWhole trace: ")
-                .append(Text.count(totals.takenBranches()))
+                .append(Units.count(totals.takenBranches()))
                 .append(" taken branches");
         totals.span().ifPresent(span -> text.append(" in ").append(interval((double) span)));
-        text.append(". Overflows: ").append(Text.count(totals.overflows()));
-        text.append(". Other gaps: ").append(Text.count(totals.errors()));
+        text.append(". Overflows: ").append(Units.count(totals.overflows()));
+        text.append(". Other gaps: ").append(Units.count(totals.errors()));
         if (!totals.gaps().isEmpty()) {
             lostShare().ifPresent(share -> text.append(". Time lost: ").append(Text.percent(share)));
         }
@@ -67,10 +68,10 @@ record TraceFindings(TraceReport report, List<String> otherWarnings) implements 
     }
 
     private String valuesText(LoggedValues values, int top) {
-        var text = new StringBuilder("\nPTWRITE: " + Text.count(values.count()) + " values");
+        var text = new StringBuilder("\nPTWRITE: " + Units.count(values.count()) + " values");
         perSecond()
                 .ifPresent(rate ->
-                        text.append(", ").append(Text.count(Math.round(rate))).append(" a second"));
+                        text.append(", ").append(Units.count(Math.round(rate))).append(" a second"));
         values.intervals()
                 .ifPresent(between -> text.append(".\nBetween values: least " + interval((double) between.least())
                         + ", median " + interval((double) between.median())
@@ -79,7 +80,7 @@ record TraceFindings(TraceReport report, List<String> otherWarnings) implements 
         var table = new Table("rrl").row("Values", "Address", "Symbol");
         for (LoggedValues.Site site : first(values.sites(), top)) {
             table.row(
-                    Text.count(site.count()),
+                    Units.count(site.count()),
                     site.ip() == 0 ? "-" : Long.toHexString(site.ip()),
                     site.function().frame().label());
         }
@@ -91,15 +92,13 @@ record TraceFindings(TraceReport report, List<String> otherWarnings) implements 
     }
 
     private String unit() {
-        return report.clock() == Trace.Clock.NONE
-                ? "instructions"
-                : report.clock().name().toLowerCase(Locale.ROOT);
+        return report.clock() == Trace.Clock.NONE ? "instructions" : Text.word(report.clock());
     }
 
     private String interval(double length) {
         return report.clock() == Trace.Clock.NANOSECONDS
-                ? Text.duration(length)
-                : Text.count(Math.round(length)) + " " + unit();
+                ? Units.duration(length)
+                : Units.count(Math.round(length)) + " " + unit();
     }
 
     private OptionalDouble lostShare() {
@@ -128,7 +127,7 @@ record TraceFindings(TraceReport report, List<String> otherWarnings) implements 
         Views.writeOrNull(json, "span", totals.span());
         Views.writeOrNull(json, "lost_time", totals.lostTime());
         writeOrNull(json, "lost_share", lostShare());
-        Views.writeObjects(json, "gaps", List.copyOf(totals.firstGaps().values()), first -> {
+        Json.writeObjects(json, "gaps", List.copyOf(totals.firstGaps().values()), first -> {
             json.writeStringProperty("cause", Gaps.word(first.cause()));
             json.writeNumberProperty(
                     "count", totals.gaps().getOrDefault(first.cause(), 0L).longValue());
@@ -158,7 +157,7 @@ record TraceFindings(TraceReport report, List<String> otherWarnings) implements 
                                 .writeNumberProperty("mean", between.mean())
                                 .writeEndObject(),
                         json::writeNull);
-        Views.writeObjects(json, "sites", first(values.sites(), top), site -> {
+        Json.writeObjects(json, "sites", first(values.sites(), top), site -> {
             json.writeStringProperty("ip", address(site.ip()));
             Views.writeFrame(json, site.function().frame());
             json.writeNumberProperty("count", site.count());

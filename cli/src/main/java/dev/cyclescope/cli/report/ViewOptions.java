@@ -1,6 +1,7 @@
 package dev.cyclescope.cli.report;
 
 import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.cli.Choices;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.profile.CallTree;
 import dev.cyclescope.profile.Frame;
@@ -93,7 +94,7 @@ final class ViewOptions {
     }
 
     SequencedSet<SortKey> keys() {
-        return new LinkedHashSet<>(Inputs.choices("--sort", sort, SortKey.values(), Map.of("sym", SortKey.SYMBOL)));
+        return new LinkedHashSet<>(Choices.parse("--sort", sort, SortKey.values(), Map.of("sym", SortKey.SYMBOL)));
     }
 
     boolean wantsTrees() {

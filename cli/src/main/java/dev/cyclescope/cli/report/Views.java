@@ -1,11 +1,10 @@
 package dev.cyclescope.cli.report;
 
+import dev.cyclescope.Units;
 import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.profile.Frame;
 import dev.cyclescope.profile.Metric;
-import java.util.List;
 import java.util.OptionalLong;
-import java.util.function.Consumer;
 import tools.jackson.core.JsonGenerator;
 
 /// Cells and members that several views have.
@@ -17,7 +16,7 @@ final class Views {
     }
 
     static String amount(Metric metric, long value) {
-        return metric.unit().equals("nanoseconds") ? Text.duration((double) value) : Text.count(value);
+        return metric.unit().equals("nanoseconds") ? Units.duration((double) value) : Units.count(value);
     }
 
     static String heading(String name) {
@@ -32,15 +31,5 @@ final class Views {
     static void writeOrNull(JsonGenerator json, String name, OptionalLong value) {
         json.writeName(name);
         value.ifPresentOrElse(json::writeNumber, json::writeNull);
-    }
-
-    static <T> void writeObjects(JsonGenerator json, String name, List<T> items, Consumer<T> members) {
-        json.writeArrayPropertyStart(name);
-        for (T item : items) {
-            json.writeStartObject();
-            members.accept(item);
-            json.writeEndObject();
-        }
-        json.writeEndArray();
     }
 }

@@ -2,6 +2,7 @@ package dev.cyclescope.cli.stat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cyclescope.Units;
 import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.counters.Count;
 import dev.cyclescope.stat.Breakdown;
@@ -74,16 +75,16 @@ final class CsvReport implements Report {
         cells.add(
                 row.count() instanceof Count.Missing
                         ? "<not counted>"
-                        : Report.isWhole(row) ? Long.toString(row.count().value()) : Text.decimal(row.value(), 2));
+                        : Report.isWhole(row) ? Long.toString(row.count().value()) : Units.decimal(row.value(), 2));
         cells.add(row.event().unit());
         cells.add(row.event().name());
         if (repeated) {
-            cells.add(Double.isNaN(row.spread()) ? "" : Text.decimal(100 * row.spread(), 2) + "%");
+            cells.add(Double.isNaN(row.spread()) ? "" : Units.decimal(100 * row.spread(), 2) + "%");
         }
         cells.add(Long.toString(row.runningNanos()));
-        cells.add(Text.decimal(Math.floor(10_000 * row.coverage()) / 100, 2));
+        cells.add(Units.decimal(Math.floor(10_000 * row.coverage()) / 100, 2));
         Optional<Metric> metric = Report.metricsOf(section, row).stream().findFirst();
-        cells.add(metric.map(it -> Text.decimal(it.value() * (it.fraction() ? 100 : 1), 3))
+        cells.add(metric.map(it -> Units.decimal(it.value() * (it.fraction() ? 100 : 1), 3))
                 .orElse(""));
         cells.add(metric.map(it -> (it.fraction() ? "% " : "") + it.words()).orElse(""));
         return cells.stream()

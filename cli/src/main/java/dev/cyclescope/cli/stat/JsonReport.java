@@ -3,6 +3,7 @@ package dev.cyclescope.cli.stat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cyclescope.cli.output.Json;
+import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.counters.Count;
 import dev.cyclescope.stat.Breakdown;
 import dev.cyclescope.stat.Metric;
@@ -13,7 +14,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
-import java.util.Locale;
 import tools.jackson.core.JsonGenerator;
 
 /// Results as one JSON document. Intervals are written as they come, and the total closes it.
@@ -68,7 +68,7 @@ final class JsonReport implements Report {
         for (Section section : sections) {
             json.writeStartObject()
                     .writeStringProperty("name", section.name())
-                    .writeStringProperty("level", word(section.level()));
+                    .writeStringProperty("level", Text.word(section.level()));
             json.writeArrayPropertyStart("cpus");
             section.cpus().forEach(cpu -> json.writeNumber((int) cpu));
             json.writeEndArray();
@@ -110,7 +110,7 @@ final class JsonReport implements Report {
             }
         }
         json.writeStringProperty("unit", row.event().unit())
-                .writeStringProperty("scope", word(row.event().scope()))
+                .writeStringProperty("scope", Text.word(row.event().scope()))
                 .writeNumberProperty("coverage", row.coverage())
                 .writeNumberProperty("running_nanos", row.runningNanos());
         spread(json, "spread", row.spread());
@@ -121,9 +121,5 @@ final class JsonReport implements Report {
         if (!Double.isNaN(spread)) {
             json.writeNumberProperty(name, spread);
         }
-    }
-
-    private static String word(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
     }
 }

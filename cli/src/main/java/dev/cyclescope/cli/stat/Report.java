@@ -1,6 +1,6 @@
 package dev.cyclescope.cli.stat;
 
-import dev.cyclescope.cli.output.Text;
+import dev.cyclescope.Units;
 import dev.cyclescope.events.Event;
 import dev.cyclescope.stat.Metric;
 import dev.cyclescope.stat.Row;
@@ -18,7 +18,7 @@ interface Report {
     void total(OutputStream out, StatResult result) throws IOException;
 
     static String seconds(long nanos, int places) {
-        return Text.decimal((double) nanos / 1e9, places);
+        return Units.decimal((double) nanos / 1e9, places);
     }
 
     /// The metrics that are shown beside a row.

@@ -9,7 +9,6 @@ import dev.cyclescope.cli.msr.DryRunOptions;
 import dev.cyclescope.cli.output.Destination;
 import dev.cyclescope.cli.output.Terminal;
 import dev.cyclescope.events.CpuId;
-import dev.cyclescope.process.CannotRunException;
 import dev.cyclescope.process.Child;
 import dev.cyclescope.process.Exit;
 import dev.cyclescope.stat.Stat;
@@ -118,17 +117,11 @@ public final class StatCommand implements Action {
                         : new TextReport(counted.describe(command));
         var destination = new Destination(terminal, output);
         Signals.onTermination(this::onSignal);
-        try {
-            StatResult result =
-                    period.isPresent() ? inIntervals(stat, period.get(), report, destination) : repeated(stat);
-            if (period.isEmpty()) {
-                destination.writeWhole(out -> report.total(out, result));
-            }
-            return result.exit().map(Exit::status).orElse(0);
-        } catch (CannotRunException failure) {
-            terminal.error(String.valueOf(failure.getMessage()));
-            return failure.status();
+        StatResult result = period.isPresent() ? inIntervals(stat, period.get(), report, destination) : repeated(stat);
+        if (period.isEmpty()) {
+            destination.writeWhole(out -> report.total(out, result));
         }
+        return result.exit().map(Exit::status).orElse(0);
     }
 
     private static Duration period(String text) {

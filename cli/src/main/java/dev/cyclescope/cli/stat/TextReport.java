@@ -2,6 +2,7 @@ package dev.cyclescope.cli.stat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cyclescope.Units;
 import dev.cyclescope.cli.output.Table;
 import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.counters.Count;
@@ -51,12 +52,12 @@ final class TextReport implements Report {
         text.append(result.runs() > 1 ? ", the mean of " + result.runs() + " runs:\n\n" : ":\n\n")
                 .append(tables(result));
         text.append("\n  ")
-                .append(Text.duration((double) result.elapsedNanos()))
+                .append(Units.duration((double) result.elapsedNanos()))
                 .append(" elapsed");
         text.append(result.runs() > 1 ? " (" + spread(result.elapsedSpread()) + ")" : "");
         result.usage()
-                .ifPresent(usage -> text.append(", " + Text.duration((double) usage.userNanos()) + " user, "
-                        + Text.duration((double) usage.systemNanos()) + " system"));
+                .ifPresent(usage -> text.append(", " + Units.duration((double) usage.userNanos()) + " user, "
+                        + Units.duration((double) usage.systemNanos()) + " system"));
         result.exit()
                 .filter(exit -> exit.status() != 0)
                 .ifPresent(exit -> text.append(
@@ -137,20 +138,20 @@ final class TextReport implements Report {
             return "not counted";
         }
         if (Report.isWhole(row)) {
-            return Text.count(row.count().value());
+            return Units.count(row.count().value());
         }
         long hundredths = Math.round(row.value() * 100);
-        return Text.count(hundredths / 100) + "."
+        return Units.count(hundredths / 100) + "."
                 + Long.toString(100 + hundredths % 100).substring(1);
     }
 
     private static String metric(Metric metric) {
-        return (metric.fraction() ? Text.percent(metric.value()) : Text.decimal(metric.value(), 2)) + " "
+        return (metric.fraction() ? Text.percent(metric.value()) : Units.decimal(metric.value(), 2)) + " "
                 + metric.words();
     }
 
     private static String spread(double fraction) {
-        return "+- " + Text.decimal(100 * fraction, 2) + "%";
+        return "+- " + Units.decimal(100 * fraction, 2) + "%";
     }
 
     private static String padded(String text, int width) {

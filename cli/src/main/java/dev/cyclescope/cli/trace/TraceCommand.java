@@ -6,8 +6,7 @@ import dev.cyclescope.cli.Signals;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.cli.output.Json;
 import dev.cyclescope.cli.output.Terminal;
-import dev.cyclescope.process.CannotRunException;
-import dev.cyclescope.process.RunningProcess;
+import dev.cyclescope.cli.record.RecordingOptions;
 import dev.cyclescope.sampling.Target;
 import dev.cyclescope.tracing.TraceMechanism;
 import dev.cyclescope.tracing.TraceOptions;
@@ -20,7 +19,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -35,27 +33,8 @@ import picocli.CommandLine.Parameters;
             "  cyclescope trace --snapshot --ptw --timing cycles -- java -jar app.jar"
         })
 public final class TraceCommand implements Action {
-    @Option(
-            names = {"-o", "--output"},
-            paramLabel = "FILE",
-            description = "The default is perf.data. An existing file is renamed to FILE.old.")
-    private Path output = Path.of("perf.data");
-
-    @Option(
-            names = {"-p", "--pid"},
-            split = "\\s*,\\s*",
-            splitSynopsisLabel = ",",
-            paramLabel = "PID",
-            description = "Trace running processes.")
-    private List<Integer> pids = new ArrayList<>();
-
-    @Option(
-            names = {"-t", "--tid"},
-            split = "\\s*,\\s*",
-            splitSynopsisLabel = ",",
-            paramLabel = "TID",
-            description = "Trace running threads.")
-    private List<Integer> tids = new ArrayList<>();
+    @Mixin
+    private RecordingOptions recording = new RecordingOptions();
 
     @Mixin
     private TraceSettings settings = new TraceSettings();
@@ -77,6 +56,7 @@ public final class TraceCommand implements Action {
     @Override
     public int run(Terminal terminal) {
         Target target = target();
+        Path output = recording.output();
         TraceOptions options = settings.build();
         var running = new CompletableFuture<Tracer>();
         var interruption = new CompletableFuture<Integer>();
@@ -89,12 +69,7 @@ public final class TraceCommand implements Action {
         if (settings.snapshot) {
             Signals.on(List.of("USR2"), _ -> snapshot(running.join(), terminal));
         }
-        try {
-            running.complete(Tracer.start(options, target, output));
-        } catch (CannotRunException failure) {
-            terminal.error(String.valueOf(failure.getMessage()));
-            return failure.status();
-        }
+        running.complete(Tracer.start(options, target, output));
         return follow(running.join(), interruption, terminal);
     }
 
@@ -109,7 +84,7 @@ public final class TraceCommand implements Action {
                             : ""));
         }
         Optional<TracedCommand> child = tracer.command();
-        CompletableFuture<?> end = child.isPresent() ? child.get().onExit() : allEnded();
+        CompletableFuture<?> end = child.isPresent() ? child.get().onExit() : recording.allEnded();
         CompletableFuture.anyOf(end, interruption, tracer.onEnd())
                 .exceptionally(_ -> 0)
                 .join();
@@ -144,29 +119,11 @@ public final class TraceCommand implements Action {
         }
     }
 
-    private CompletableFuture<Void> allEnded() {
-        return CompletableFuture.allOf(Stream.concat(
-                        pids.stream().map(pid -> endOf(pid, false)),
-                        tids.stream().map(tid -> endOf(tid, true)))
-                .toArray(CompletableFuture<?>[]::new));
-    }
-
-    private static CompletableFuture<Void> endOf(int id, boolean isThread) {
-        try {
-            return (isThread ? RunningProcess.ofThread(id) : RunningProcess.of(id)).onExit();
-        } catch (CyclescopeException _) {
-            return CompletableFuture.completedFuture(null);
-        }
-    }
-
     private Target target() {
-        if (pids.isEmpty() && tids.isEmpty() && command.isEmpty()) {
+        if (!recording.attaches() && command.isEmpty()) {
             throw new UsageException("say what to trace: a command, -p PID or -t TID");
         }
-        if (output.toString().equals("-")) {
-            throw new UsageException("a trace goes to a file, and not to standard output");
-        }
-        return new Target(pids, tids, false, Set.of(), command);
+        return recording.target(false, Set.of(), command);
     }
 
     @Override

@@ -3,24 +3,17 @@ package dev.cyclescope.cli.trace;
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.cli.CountOption;
 import dev.cyclescope.cli.UsageException;
+import dev.cyclescope.cli.record.Amounts;
 import dev.cyclescope.tracing.TraceMechanism;
 import dev.cyclescope.tracing.TraceOptions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /// The options that say how to trace.
 final class TraceSettings {
-    /// perf's `-m` has the size of the trace buffer after a comma.
-    private static final Pattern SIZE = Pattern.compile(",?\\s*(\\d{1,9})\\s*(?:([kmg])(?:i?b)?|(b))?");
-
-    private static final int PAGE_BYTES = 4096;
-
     @Option(
             names = "--with",
             paramLabel = "pt|bts|step",
@@ -101,7 +94,7 @@ final class TraceSettings {
         var options = new TraceOptions();
         try {
             Optional.ofNullable(mechanism).ifPresent(options::with);
-            Optional.ofNullable(buffer).map(TraceSettings::bytes).ifPresent(options::bufferBytes);
+            Optional.ofNullable(buffer).map(Amounts::bufferBytes).ifPresent(options::bufferBytes);
             Optional.ofNullable(timing).ifPresent(options::timing);
             Optional.ofNullable(mtcPeriod).ifPresent(options::mtcPeriod);
             Optional.ofNullable(cycleThreshold).ifPresent(options::cycleThreshold);
@@ -126,16 +119,5 @@ final class TraceSettings {
         if (wanted) {
             setter.run();
         }
-    }
-
-    private static long bytes(String text) {
-        Matcher size = SIZE.matcher(text.strip().toLowerCase(Locale.ROOT));
-        if (!size.matches()) {
-            throw new UsageException("-m takes a number of pages or a size such as 64M, and not '" + text + "'");
-        }
-        long unit = size.group(2) != null
-                ? 1024L << (10 * "kmg".indexOf(size.group(2)))
-                : size.group(3) != null ? 1 : PAGE_BYTES;
-        return Long.parseLong(size.group(1)) * unit;
     }
 }

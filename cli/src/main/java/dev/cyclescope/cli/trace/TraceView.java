@@ -2,10 +2,10 @@ package dev.cyclescope.cli.trace;
 
 import dev.cyclescope.Units;
 import dev.cyclescope.cli.output.Json;
+import dev.cyclescope.cli.output.Text;
 import dev.cyclescope.tracing.TraceSummary;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import tools.jackson.core.JsonGenerator;
 
 /// What a trace got, in words and in JSON.
@@ -39,7 +39,7 @@ final class TraceView {
 
     static void writeJson(JsonGenerator json, TraceSummary summary, List<String> passedOver) {
         json.writeStringProperty("file", summary.file().toString());
-        json.writeStringProperty("mechanism", summary.mechanism().name().toLowerCase(Locale.ROOT));
+        json.writeStringProperty("mechanism", Text.word(summary.mechanism()));
         json.writeStringProperty("slowdown", summary.mechanism().slowdown());
         Json.writeStrings(json, "passed_over", passedOver);
         json.writeNumberProperty("trace_bytes", summary.traceBytes());

@@ -6,6 +6,8 @@ import dev.cyclescope.cli.Cli;
 import dev.cyclescope.testing.Outcome;
 import dev.cyclescope.testing.Scratch;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,6 +43,15 @@ class EventsCommandTest {
                                 + it.get("config").asString() + " "
                                 + it.get("anythread").asString()))
                 .containsExactly("cpu_core 0x11c4 no", "cpu_atom 0x7ec4 no");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"record true", "measure java.lang.Thread"})
+    void theOptionGivesListsToTheCommandsThatMeasure(String line) {
+        Path lists = Scratch.file("my.json", "[{\"EventName\": \"my.event\", \"EventCode\": \"0x12\"}]");
+        var words = new ArrayList<Object>(List.of(line.split(" ", -1)));
+        words.addAll(1, List.of("--event-lists", lists, "-e", "my.evnt"));
+        assertThat(Cli.run(words.toArray()).err()).contains("did you mean my.event");
     }
 
     @ParameterizedTest

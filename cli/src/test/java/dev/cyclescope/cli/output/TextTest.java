@@ -2,6 +2,7 @@ package dev.cyclescope.cli.output;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cyclescope.Units;
 import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,13 +25,13 @@ class TextTest {
     @ParameterizedTest
     @CsvSource({"0,0 ns", "12.34,12.3 ns", "999,999 ns", "999.6,1.00 us", "12345,12.3 us", "7.2e12,7200 s"})
     void durationsHaveThreeDigits(double nanos, String shown) {
-        assertThat(Text.duration(nanos)).isEqualTo(shown);
+        assertThat(Units.duration(nanos)).isEqualTo(shown);
     }
 
     @Test
     void countsAndSharesReadPlainly() {
-        assertThat(Text.count(-123_456)).isEqualTo("-123,456");
-        assertThat(Text.count(1_000_000)).isEqualTo("1,000,000");
+        assertThat(Units.count(-123_456)).isEqualTo("-123,456");
+        assertThat(Units.count(1_000_000)).isEqualTo("1,000,000");
         assertThat(DoubleStream.of(0, 1e-6, 0.5, 0.99999, 1).mapToObj(Text::percent))
                 .containsExactly("0.0%", "<0.1%", "50.0%", ">99.9%", "100.0%");
     }

@@ -2,10 +2,9 @@ package dev.cyclescope.internal.causes;
 
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.Memory;
+import dev.cyclescope.internal.linux.MemoryArea;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /// The addresses of this JVM's own performance counters, those that `jstat` reads. They stay mapped for its life.
 final class JvmCounters {
@@ -20,17 +19,11 @@ final class JvmCounters {
     /// By name; empty if the JVM keeps them in no file.
     static Map<String, Long> find() {
         var addresses = new HashMap<String, Long>();
-        Pattern ours = Pattern.compile("^([0-9a-f]+)-\\S+ rw-s .*/hsperfdata_[^/]*/"
-                + ProcessHandle.current().pid() + "( \\(deleted\\))?$");
-        Kernel.real()
-                .text("/proc/self/maps")
-                .orElse("")
-                .lines()
-                .filter(line -> line.contains("/hsperfdata_"))
-                .map(ours::matcher)
-                .filter(Matcher::find)
+        String ours = ".*/hsperfdata_[^/]*/" + ProcessHandle.current().pid() + "( \\(deleted\\))?";
+        MemoryArea.of(Kernel.real(), "self", "ws").stream()
+                .filter(area -> area.path().matches(ours))
                 .findFirst()
-                .ifPresent(mapping -> index(Long.parseLong(mapping.group(1), 16), addresses));
+                .ifPresent(area -> index(area.start(), addresses));
         return addresses;
     }
 

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /// A processor's vendor names: those of its lists, and those of the built-in table that the lists lack.
 public final class Catalog {
+    public static final String PROPERTY = "cyclescope.eventLists";
     private static final String VARIABLE = "CYCLESCOPE_EVENT_LISTS";
 
     private final Map<String, List<NamedEvent>> byName = new LinkedHashMap<>();
@@ -24,7 +25,7 @@ public final class Catalog {
     /// @param lists null for the default place
     /// @param others more built-in events
     Catalog(Optional<CpuId> cpu, @Nullable Path lists, List<NamedEvent> others) {
-        String variable = System.getenv().getOrDefault(VARIABLE, "");
+        String variable = System.getProperty(PROPERTY, System.getenv().getOrDefault(VARIABLE, ""));
         Path named = lists != null || variable.isEmpty() ? lists : existing(Path.of(variable));
         Path place = named == null ? ListFiles.cache() : named;
         ListFiles.find(place, cpu)

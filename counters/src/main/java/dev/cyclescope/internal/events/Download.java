@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.events.CpuId;
+import dev.cyclescope.process.ScratchFolder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -13,10 +14,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /// Copies a processor's lists from a web server.
 public final class Download {
@@ -56,16 +55,11 @@ public final class Download {
             throw new CyclescopeException("'" + origin + "' is not an http or https address");
         }
         Path root = into.resolve(cpu.isAmd() ? ListFiles.PMU_EVENTS : ListFiles.PERFMON);
-        try {
-            Path staging = Files.createTempDirectory(Files.createDirectories(into), ".partial");
-            try {
-                var download =
-                        new Download(origin.getPath().endsWith("/") ? origin : URI.create(origin + "/"), staging);
-                download.all(cpu);
-                return download.moveTo(root);
-            } finally {
-                remove(staging);
-            }
+        try (var staging = new ScratchFolder(Files.createDirectories(into))) {
+            var download =
+                    new Download(origin.getPath().endsWith("/") ? origin : URI.create(origin + "/"), staging.path());
+            download.all(cpu);
+            return download.moveTo(root);
         } catch (IOException failure) {
             throw new CyclescopeException("cannot save the lists in " + into + ": " + failure, failure);
         }
@@ -138,13 +132,5 @@ public final class Download {
     private static Path withFolder(Path file) throws IOException {
         Files.createDirectories(requireNonNull(file.getParent()));
         return file;
-    }
-
-    private static void remove(Path folder) throws IOException {
-        try (Stream<Path> files = Files.walk(folder)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(file);
-            }
-        }
     }
 }

@@ -8,6 +8,7 @@ import dev.cyclescope.flow.FlowTotals;
 import dev.cyclescope.internal.perfdata.Packer;
 import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.process.CannotRunException;
+import dev.cyclescope.process.ScratchFolder;
 import dev.cyclescope.pt.PtDecoder;
 import dev.cyclescope.sampling.Target;
 import dev.cyclescope.tracing.TraceMechanism;
@@ -67,18 +68,10 @@ final class TraceTests {
         if (obstacle.isPresent()) {
             return new SelfTest(name, SelfTest.Verdict.SKIPPED, obstacle.get());
         }
-        try {
-            Path folder = Files.createTempDirectory("cyclescope");
-            Path program = folder.resolve("loop");
-            Path recording = folder.resolve("perf.data");
-            try {
-                Files.write(program, program(writesValues)).toFile().setExecutable(true);
-                return judge(name, totals(options, program, recording), writesValues);
-            } finally {
-                Files.deleteIfExists(recording);
-                Files.deleteIfExists(program);
-                Files.delete(folder);
-            }
+        try (var folder = new ScratchFolder()) {
+            Path program = folder.path().resolve("loop");
+            Files.write(program, program(writesValues)).toFile().setExecutable(true);
+            return judge(name, totals(options, program, folder.path().resolve("perf.data")), writesValues);
         } catch (IOException | CannotRunException unusable) {
             return new SelfTest(
                     name,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.flow.FlowTotals;
 import dev.cyclescope.flow.FunctionCounts;
+import dev.cyclescope.internal.threads.Parallel;
 import dev.cyclescope.pt.BlockCounts;
 import dev.cyclescope.pt.PtConfig;
 import java.util.ArrayDeque;
@@ -18,7 +19,6 @@ import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -139,9 +139,7 @@ public final class Schedule {
             }
         }
         try {
-            return requireNonNull(job.log).join();
-        } catch (CompletionException failure) {
-            throw failure.getCause() instanceof RuntimeException cause ? cause : failure;
+            return Parallel.join(requireNonNull(job.log));
         } finally {
             job.log = null;
         }

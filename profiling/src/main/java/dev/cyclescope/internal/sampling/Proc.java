@@ -2,6 +2,7 @@ package dev.cyclescope.internal.sampling;
 
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.internal.linux.Kernel;
+import dev.cyclescope.internal.linux.MemoryArea;
 import dev.cyclescope.internal.perfdata.Bytes;
 import dev.cyclescope.internal.symbols.Elf;
 import dev.cyclescope.internal.symbols.RunningKernel;
@@ -23,8 +24,6 @@ import java.util.regex.Pattern;
 
 /// What `/proc` says of running processes, as the records that the kernel would have written for them.
 public final class Proc {
-    private static final Pattern MAPPING =
-            Pattern.compile("(\\p{XDigit}+)-(\\p{XDigit}+) ..(.). (\\p{XDigit}+) \\S+ \\d+ *(.*)");
     private static final Pattern MODULE = Pattern.compile("(\\S+) (\\d+) .* 0x(\\p{XDigit}+).*");
 
     private final Kernel kernel;
@@ -63,17 +62,11 @@ public final class Proc {
             kernel.text("/proc/" + pid + "/task/" + tid + "/comm")
                     .ifPresent(comm -> records.accept(new SideBand.Comm(pid, tid, comm, false)));
         }
-        for (String line : kernel.text("/proc/" + pid + "/maps").orElse("").split("\n", -1)) {
-            Matcher map = MAPPING.matcher(line);
-            if (map.matches() && (withData || map.group(3).equals("x"))) {
-                long start = Long.parseUnsignedLong(map.group(1), 16);
-                long length = Long.parseUnsignedLong(map.group(2), 16) - start;
-                String path = map.group(5).isEmpty() ? "//anon" : map.group(5);
-                boolean code = map.group(3).equals("x");
-                String buildId = code && map.group(5).startsWith("/") ? buildId("/proc/" + pid + "/root" + path) : "";
-                records.accept(new SideBand.Mmap(
-                        pid, pid, start, length, Long.parseUnsignedLong(map.group(4), 16), code, buildId, path));
-            }
+        for (MemoryArea area : MemoryArea.of(kernel, Integer.toString(pid), withData ? "" : "x")) {
+            boolean code = area.rights().contains("x");
+            String buildId = code && area.path().startsWith("/") ? buildId("/proc/" + pid + "/root" + area.path()) : "";
+            records.accept(new SideBand.Mmap(
+                    pid, pid, area.start(), area.end() - area.start(), area.fileOffset(), code, buildId, area.name()));
         }
     }
 

@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.cyclescope.internal.bts.BtsRecords;
 import dev.cyclescope.internal.pt.BlockEnd;
-import dev.cyclescope.internal.tracing.TraceFile;
+import dev.cyclescope.internal.tracing.TraceWriter;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
@@ -14,13 +14,13 @@ final class BranchLog {
     private static final int WORDS = BtsRecords.BYTES / Long.BYTES;
 
     private final Journal journal;
-    private final TraceFile.Stream stream;
+    private final TraceWriter.Stream stream;
     private long[] words = new long[16 * WORDS];
     private int size;
     private long offset;
     private boolean begun;
 
-    BranchLog(Journal journal, TraceFile.Stream stream) {
+    BranchLog(Journal journal, TraceWriter.Stream stream) {
         this.journal = journal;
         this.stream = stream;
     }
@@ -77,7 +77,7 @@ final class BranchLog {
         words[size++] = flags;
     }
 
-    void writeTo(TraceFile file, long time) {
+    void writeTo(TraceWriter file, long time) {
         long bytes = (long) size * Long.BYTES;
         size = 0;
         byte[] records = MemorySegment.ofArray(words).asSlice(0, bytes).toArray(JAVA_BYTE);

@@ -7,7 +7,7 @@ import dev.cyclescope.internal.records.SampleLayout;
 import dev.cyclescope.internal.sampling.Proc;
 import dev.cyclescope.internal.tracing.CodeArea;
 import dev.cyclescope.internal.tracing.CodeLog;
-import dev.cyclescope.internal.tracing.TraceFile;
+import dev.cyclescope.internal.tracing.TraceWriter;
 import dev.cyclescope.perfdata.RecordedEvent;
 import dev.cyclescope.perfdata.SideBand;
 import dev.cyclescope.perfdata.TimeConversion;
@@ -23,7 +23,7 @@ public final class Journal implements AutoCloseable {
     private static final TimeConversion NANOS = new TimeConversion(0, 1, 0);
     private static final long SAVE_NANOS = 200_000_000;
 
-    public final TraceFile file;
+    public final TraceWriter file;
     public final CodeLog code = new CodeLog();
 
     long branches;
@@ -48,7 +48,7 @@ public final class Journal implements AutoCloseable {
                         EventAttr.Field.SAMPLE_TYPE,
                         SampleLayout.IP | SampleLayout.TID | SampleLayout.TIME | SampleLayout.IDENTIFIER)
                 .set(EventAttr.Flag.SAMPLE_ID_ALL, true);
-        file = new TraceFile(path, List.of(new RecordedEvent("stepping", attr.toBytes(), 1)));
+        file = new TraceWriter(path, List.of(new RecordedEvent("stepping", attr.toBytes(), 1)));
         file.describe(BtsRecords.info(BtsRecords.STEPPING_TYPE, Optional.of(NANOS)), NANOS);
     }
 
@@ -65,7 +65,7 @@ public final class Journal implements AutoCloseable {
     }
 
     BranchLog logOf(int tid) {
-        return new BranchLog(this, new TraceFile.Stream(streams++, tid, -1));
+        return new BranchLog(this, new TraceWriter.Stream(streams++, tid, -1));
     }
 
     void hasPending(BranchLog log) {

@@ -1,4 +1,4 @@
-package dev.cyclescope.internal.perfdata;
+package dev.cyclescope.internal.threads;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -6,11 +6,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 
-/// Work on the parts of a recording, a thread for each.
+/// Work on parts, a thread for each.
 public final class Parallel {
     private Parallel() {}
 
-    /// The caller takes the first part. All have ended when this returns or throws, so the recording may be closed.
+    /// The caller takes the first part. All have ended when this returns or throws, so what they read may be closed.
     public static <T, R> List<R> map(List<T> parts, Function<T, R> work) {
         var tasks = new ArrayList<CompletableFuture<R>>();
         for (T part : parts.subList(1, parts.size())) {

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.function.LongConsumer;
 
 /// A perf.data file that holds a trace.
-public final class TraceFile implements AutoCloseable {
+public final class TraceWriter implements AutoCloseable {
     /// One CPU's or one thread's trace. The id that does not apply is -1.
     public record Stream(int index, int tid, int cpu) {}
 
@@ -31,7 +31,7 @@ public final class TraceFile implements AutoCloseable {
     private boolean holdsBranchRecords;
     private long traceBytes;
 
-    public TraceFile(Path path, List<RecordedEvent> events) {
+    public TraceWriter(Path path, List<RecordedEvent> events) {
         writer = PerfDataWriter.create(path, events);
         Descriptors.closeOnExec(path);
     }
