@@ -1,5 +1,6 @@
 package dev.cyclescope.internal.threads;
 
+import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +23,7 @@ public final class Parallel {
     }
 
     /// Waits for another thread's result, and throws what that thread threw.
-    public static <R> R join(CompletableFuture<R> result) {
+    public static <R extends @Nullable Object> R join(CompletableFuture<R> result) {
         try {
             return result.join();
         } catch (CompletionException failure) {
