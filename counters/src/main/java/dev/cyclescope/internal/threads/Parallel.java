@@ -1,11 +1,11 @@
 package dev.cyclescope.internal.threads;
 
-import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /// Work on parts, a thread for each.
 public final class Parallel {
