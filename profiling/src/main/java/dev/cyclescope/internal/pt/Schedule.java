@@ -139,7 +139,7 @@ public final class Schedule {
             }
         }
         try {
-            return Parallel.join(requireNonNull(job.log));
+            return Parallel.<@Nullable Log>join(requireNonNull(job.log));
         } finally {
             job.log = null;
         }
