@@ -38,6 +38,15 @@ class FlowTest {
     }
 
     @Test
+    void aTraceThatEndsInAPagingChangeLeadsThroughTheWriteToCr3() {
+        String pip = "0243 000a00000000";
+        // 1000 nop; 1001 mov cr3, rax; 1004 nop; 1005 jne 1000
+        String code = "90 0f22d8 90 75f9";
+        assertThat(pt().sync(0x1000).raw(pip).over(code)).contains("1000 1001").doesNotContain("1004");
+        assertThat(pt().sync(0x1000).raw(pip).tnt("1").over(code)).containsOnlyOnce("1001");
+    }
+
+    @Test
     void followsALongTnt() {
         assertThat(pt().sync(0x1000).tnt("1".repeat(46) + "0").disable().over(LOOP))
                 .isEqualTo("[ " + "1000 1001 ".repeat(47) + "1003 1004 ]");

@@ -56,6 +56,14 @@ class TimeTest {
     }
 
     @Test
+    void anOverflowEndsACalibrationButNotTheCoreRatio() {
+        assertThat(times(aligned().mtc(3).cyc(80).mtc(4).overflow().cyc(20), TICKS))
+                .endsWith(1070L, 1070L);
+        assertThat(times(aligned().cbr(10).mtc(3).cyc(20).mtc(4).overflow().cyc(20), NANOS))
+                .endsWith(1070L, 1090L);
+    }
+
+    @Test
     void cyclesThatMtcsHaveCountedAreNotAddedAgain() {
         assertThat(times(aligned().cbr(10).mtc(3).cyc(40).mtc(4).mtc(5).cyc(45), NANOS))
                 .endsWith(1110L, 1115L);

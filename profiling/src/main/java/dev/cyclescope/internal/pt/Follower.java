@@ -127,6 +127,17 @@ final class Follower {
         return block.last();
     }
 
+    /// Runs through the next write to CR3, unless a branch comes first: a far one can change the page tables too.
+    boolean passCr3Write() {
+        if (!glide(block -> block.end() == BlockEnd.MOV_CR3)) {
+            return false;
+        }
+        if (block().end() == BlockEnd.MOV_CR3) {
+            step(block(), block().next());
+        }
+        return true;
+    }
+
     /// Runs the next instruction if it enters a guest.
     void passVmEntry() {
         if (block().end() == BlockEnd.VM_ENTRY && block().instructions() == 1) {

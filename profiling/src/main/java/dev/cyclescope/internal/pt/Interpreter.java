@@ -60,6 +60,8 @@ final class Interpreter {
     private boolean defersTips;
     /// Another thread has changed the mappings. We follow at the next address that a packet gives.
     private boolean codeHasChanged;
+    /// PIPs since we last moved. Any later packet leads past their writes to CR3; if none comes, they do themselves.
+    private int pagingChanges;
 
     Interpreter(
             PacketReader packet,
@@ -85,6 +87,7 @@ final class Interpreter {
                 && !inHeader
                 && !unconfirmed
                 && !codeHasChanged
+                && pagingChanges == 0
                 && unplaced == null
                 && interruption == null
                 && follower.deferred == Follower.NO_OUTCOMES;
@@ -114,6 +117,7 @@ final class Interpreter {
             case CFE, EVD -> event(new Notice(kind.word() + "_" + packet.detail(), packet.payload(), 0));
             case PIP, VMCS, CBR -> {
                 if (!inHeader) {
+                    pagingChanges += kind == PacketKind.PIP && state == State.ON ? 1 : 0;
                     log.addNote(new Notice(kind.word(), packet.payload(), 0));
                 }
             }
@@ -137,6 +141,7 @@ final class Interpreter {
             gap(Cause.MISMATCH, 0);
         }
         unconfirmed = false;
+        pagingChanges = 0;
         state = state == State.UNSURE ? State.LOST : state;
         return state == State.ON;
     }
@@ -169,6 +174,7 @@ final class Interpreter {
 
     private void arrive(TracedThread now) {
         bitness = comingBitness;
+        pagingChanges = 0;
         place.ip = place.lastIp;
         follower.deferred = Follower.NO_OUTCOMES;
         interruption = null;
@@ -244,6 +250,7 @@ final class Interpreter {
 
     /// Goes to the FUP's address, which is also a safe place to resume at unless control is about to leave it.
     private void reach(boolean leaving) {
+        pagingChanges = 0;
         if (state == State.ON) {
             check(
                     (interruption == null && follower.deferred == Follower.NO_OUTCOMES)
@@ -305,6 +312,7 @@ final class Interpreter {
 
     private void locate(FlowEvent event, long ip) {
         if (event instanceof Value value) {
+            pagingChanges = 0;
             long passed = state == State.ON ? follower.passPtwrite() : 0;
             check(passed != 0 || state != State.ON);
             log.addNote(new Value(value.payload(), value.sizeBytes(), ip != 0 ? ip : passed));
@@ -367,6 +375,7 @@ final class Interpreter {
         log.addNote(new Gap(cause, packet.offset(), ip));
         state = State.LOST;
         inHeader = aborting = false;
+        pagingChanges = 0;
         unplaced = null;
         interruption = null;
         follower.deferred = Follower.NO_OUTCOMES;
@@ -410,6 +419,10 @@ final class Interpreter {
 
     void endOfTrace() {
         settle();
+        boolean free = !inHeader && interruption == null && follower.deferred == Follower.NO_OUTCOMES;
+        for (int left = pagingChanges; left > 0 && free && state == State.ON; left--) {
+            check(follower.passCr3Write());
+        }
         if (state == State.ON) {
             log.addNote(new Log.Transfer(BranchKind.END, place.ip, 0));
         }

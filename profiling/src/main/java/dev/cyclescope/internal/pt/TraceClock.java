@@ -37,6 +37,9 @@ public final class TraceClock {
     private long overlap;
 
     private long ticksPerCycle;
+    /// From the last CBR, or 0.
+    private long statedTicksPerCycle;
+
     private long cycles;
     private long cyclesAtExact;
     private long cyclesAtTsc = -1;
@@ -80,6 +83,8 @@ public final class TraceClock {
             case OVF, BAD -> {
                 inHeader = false;
                 cyclesAtTsc = cyclesAtMtc = -1;
+                // What was lost may have changed the rate, so only the processor's own word for it is kept.
+                ticksPerCycle = statedTicksPerCycle;
             }
             default -> {}
         }
@@ -165,11 +170,12 @@ public final class TraceClock {
 
     private void setRatio(long coreRatio) {
         if (!inHeader) {
-            ticksPerCycle = 0;
+            ticksPerCycle = statedTicksPerCycle = 0;
             cyclesAtTsc = cyclesAtMtc = -1;
         }
         if (coreRatio != 0 && config.nominalRatio() != 0) {
-            ticksPerCycle = Math.ceilDiv((long) config.nominalRatio() << FRACTION_BITS, coreRatio);
+            statedTicksPerCycle = Math.ceilDiv((long) config.nominalRatio() << FRACTION_BITS, coreRatio);
+            ticksPerCycle = statedTicksPerCycle;
         }
     }
 }
