@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.IntSupplier;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 
@@ -26,8 +27,13 @@ public final class Main {
     }
 
     static int run(String[] arguments, Terminal terminal) {
+        return run(() -> dispatch(arguments, terminal), terminal);
+    }
+
+    /// Turns each expected failure into its message and exit status.
+    static int run(IntSupplier action, Terminal terminal) {
         try {
-            int status = dispatch(arguments, terminal);
+            int status = action.getAsInt();
             terminal.finish();
             return status;
         } catch (Terminal.ClosedPipe _) {

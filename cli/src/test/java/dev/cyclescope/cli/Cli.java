@@ -34,14 +34,13 @@ public final class Cli {
         return new Outcome(status, out.toString(UTF_8), err.toString(UTF_8));
     }
 
-    /// Runs a command that the test has set up, as on a fake machine. Its failures are thrown.
+    /// Runs a command that the test has set up, as on a fake machine.
     public static Outcome runAction(Action action, String... arguments) {
         var out = new ByteArrayOutputStream();
         var err = new ByteArrayOutputStream();
         var terminal = new Terminal(out, err);
         new CommandLine(action).setStopAtPositional(action.runsAnotherProgram()).parseArgs(arguments);
-        int status = action.run(terminal);
-        terminal.finish();
+        int status = Main.run(() -> action.run(terminal), terminal);
         return new Outcome(status, out.toString(UTF_8), err.toString(UTF_8));
     }
 

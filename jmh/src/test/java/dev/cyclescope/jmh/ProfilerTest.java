@@ -22,7 +22,14 @@ import org.openjdk.jmh.Main;
 class ProfilerTest {
     private static Object[] jmh(String arguments) {
         return Stream.concat(
-                        Stream.of("-Djmh.ignoreLock=true", "-XX:TieredStopAtLevel=1", Main.class),
+                        // The heap is touched first, so that allocating adds no faults.
+                        Stream.of(
+                                "-Djmh.ignoreLock=true",
+                                "-XX:TieredStopAtLevel=1",
+                                "-Xms64m",
+                                "-Xmx64m",
+                                "-XX:+AlwaysPreTouch",
+                                Main.class),
                         Stream.of(("-foe true -wi 1 -w 300ms -i 1 -r 400ms " + arguments).split(" ", -1)))
                 .toArray();
     }

@@ -24,6 +24,10 @@ public final class Amounts {
     public static long bufferBytes(String text) {
         // perf's -m has the trace's buffer after a comma.
         String size = text.strip().replaceFirst("^,", "").strip();
-        return parse("-m", size, 1024) * (size.matches("\\d+") ? 4096 : 1);
+        try {
+            return parse("-m", size, 1024) * (size.matches("\\d+") ? 4096 : 1);
+        } catch (UsageException _) {
+            throw new UsageException("-m takes a number of pages or a size such as 64M, and not '" + text + "'");
+        }
     }
 }

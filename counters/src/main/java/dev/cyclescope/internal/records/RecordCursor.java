@@ -83,10 +83,6 @@ public final class RecordCursor {
         return data.get(JAVA_INT_UNALIGNED, (position + offset) & wrapMask);
     }
 
-    public byte i8(int offset) {
-        return data.get(JAVA_BYTE, (position + offset) & wrapMask);
-    }
-
     /// A view of part of the record, or of what follows it. Not for rings.
     public MemorySegment slice(int offset, long bytes) {
         return data.asSlice(position + offset, bytes);

@@ -18,7 +18,6 @@ public final class Elf {
     public static final int SHT_SYMTAB = 2;
     public static final int SHT_RELA = 4;
     public static final int SHT_NOBITS = 8;
-    public static final int SHT_REL = 9;
     public static final int SHT_DYNSYM = 11;
 
     private static final int MAGIC = 0x464c457f;
