@@ -62,8 +62,8 @@ class PagesTest {
     }
 
     private static double shownWidth() {
-        return browser.evaluate("(x => x.max - x.min)(document.querySelector('figure').plot.scales.x)")
-                .asDouble();
+        return browser.evaluate("""
+                (x => x.distr === 3 ? Math.log(x.max / x.min) : x.max - x.min)(document.querySelector('figure').plot.scales.x)""").asDouble();
     }
 
     private static void zoomsAndHasBothSchemes(String name) throws IOException {
@@ -105,6 +105,22 @@ class PagesTest {
                 .isEqualTo(3);
         assertThat(hoverOver("blocked")).contains("iteration 1,234,567", "asleep or waiting for 9");
         zoomsAndHasBothSchemes("measure");
+    }
+
+    @Test
+    void overheadDrawsALineThroughItsEstimates() throws IOException {
+        Path page = Scratch.folder().resolve("page.html");
+        Cli.run("overhead", "sampling", "-e", "cpu-clock", "-c", "50k,200k,1M", "--time-limit", "1s", "--html", page)
+                .output();
+        browser.open(page);
+        JsonNode marks =
+                browser.evaluate("JSON.parse(document.querySelector('figure script').textContent).series[0].marks");
+        assertThat(marks)
+                .hasSize(3)
+                .allSatisfy(mark -> assertThat(mark.get(5).asDouble())
+                        .isBetween(mark.get(2).asDouble(), mark.get(3).asDouble()));
+        assertThat(hoverOver("")).contains("a second");
+        zoomsAndHasBothSchemes("overhead");
     }
 
     @Test

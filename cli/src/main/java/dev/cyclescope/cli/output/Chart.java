@@ -1,5 +1,6 @@
 package dev.cyclescope.cli.output;
 
+import dev.cyclescope.experiment.Estimate;
 import java.util.ArrayList;
 import java.util.List;
 import tools.jackson.core.JsonGenerator;
@@ -19,7 +20,7 @@ public final class Chart {
     public enum Shape {
         DOTS,
         BOXES,
-        /// Joins its marks, and shows the height of each as a whisker.
+        /// Joins the values of its estimates, and shows the interval of each as a whisker.
         LINE,
         /// Dashed lines, such as a threshold.
         RULE
@@ -27,7 +28,7 @@ public final class Chart {
 
     public record Axis(String label, Unit unit, boolean log) {}
 
-    private record Mark(double left, double right, double low, double high, String text) {}
+    private record Mark(double left, double right, double low, double high, String text, double value) {}
 
     /// Marks of one shape and colour.
     public static final class Series {
@@ -48,7 +49,12 @@ public final class Chart {
 
         /// An edge that is infinite lies at the plot's own.
         public void add(double left, double right, double low, double high, String text) {
-            marks.add(new Mark(left, right, low, high, text));
+            marks.add(new Mark(left, right, low, high, text, Double.NaN));
+        }
+
+        public void add(double x, Estimate y, String text) {
+            marks.add(new Mark(
+                    x, x, y.isBounded() ? y.low() : y.value(), y.isBounded() ? y.high() : y.value(), text, y.value()));
         }
     }
 
@@ -107,6 +113,9 @@ public final class Chart {
             }
         }
         json.writeString(Text.safe(mark.text));
+        if (Double.isFinite(mark.value)) {
+            json.writeNumber(mark.value);
+        }
         json.writeEndArray();
     }
 }

@@ -163,9 +163,7 @@ record OverheadView(Overhead.Result result, List<String> command) {
                 double x = point.get(rate).value();
                 line.add(
                         x,
-                        x,
-                        slowdown.isBounded() ? slowdown.low() : slowdown.value(),
-                        slowdown.isBounded() ? slowdown.high() : slowdown.value(),
+                        slowdown,
                         series.variant() + ": " + Figure.SLOWDOWN.format(slowdown) + " at " + rate.format(x)
                                 + " a second");
             }

@@ -28,7 +28,7 @@ function ticks(axis, min, max) {
   return Array.from({length: Math.floor(max / step) - first + 1}, (_, i) => (first + i) * step);
 }
 
-// A mark is [left, right, low, high, text]. A logarithmic axis shows zero at its lower end.
+// A mark is [left, right, low, high, text], and on a line its value too. A logarithmic axis shows zero at its lower end.
 function extent(chart, axis, from) {
   let min = Infinity;
   let max = -Infinity;
@@ -75,9 +75,13 @@ function draw(plot, series) {
       ctx.moveTo(left, top);
       ctx.arc(left, top, 2.5 * devicePixelRatio, 0, 2 * Math.PI);
     } else {
-      ctx[series.shape === 'LINE' ? 'lineTo' : 'moveTo'](left, bottom);
+      ctx.moveTo(left, bottom);
       ctx.lineTo(right, top);
     }
+  }
+  if (series.shape === 'LINE') {
+    series.marks.forEach(([x, , , , , value], index) =>
+        ctx[index ? 'lineTo' : 'moveTo'](plot.valToPos(x, 'x', true), plot.valToPos(value, 'y', true)));
   }
   ctx[series.shape === 'BOXES' || series.shape === 'DOTS' ? 'fill' : 'stroke']();
   ctx.restore();
