@@ -64,6 +64,13 @@ class TimeTest {
     }
 
     @Test
+    void cyclesAreNotCalibratedAcrossAPauseInTracing() {
+        Pt paused = aligned().cbr(10).mtc(3).cyc(40).mtc(4).disable();
+        Pt resumed = paused.psb().tsc(5000).tma(400, 0).cbr(10).psbEnd().enable(0x1000);
+        assertThat(times(resumed.cyc(40).mtc(101).cyc(10), NANOS)).endsWith(5040L, 5050L);
+    }
+
+    @Test
     void cyclesThatMtcsHaveCountedAreNotAddedAgain() {
         assertThat(times(aligned().cbr(10).mtc(3).cyc(40).mtc(4).mtc(5).cyc(45), NANOS))
                 .endsWith(1110L, 1115L);

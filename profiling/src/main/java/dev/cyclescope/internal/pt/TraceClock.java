@@ -47,6 +47,7 @@ public final class TraceClock {
     private long lastTsc;
     private long calibrationCrystal;
     private boolean inHeader;
+    private boolean stopped;
     private boolean firstMtcAfterPsb;
 
     public TraceClock(PtConfig config) {
@@ -80,6 +81,8 @@ public final class TraceClock {
             case CBR -> setRatio(packet.payload());
             case PSB -> inHeader = firstMtcAfterPsb = true;
             case PSBEND -> inHeader = false;
+            case TIP_PGD -> stopped = true;
+            case TIP_PGE -> stopped = false;
             case OVF, BAD -> {
                 inHeader = false;
                 cyclesAtTsc = cyclesAtMtc = -1;
@@ -98,7 +101,10 @@ public final class TraceClock {
     }
 
     private void setTsc(long tsc) {
-        // A TSC outside PSB+ follows a sleep, in which no cycles were counted.
+        // While tracing was off, or before a TSC outside PSB+, time may have passed in which no cycles were counted.
+        if (stopped) {
+            cyclesAtTsc = cyclesAtMtc = -1;
+        }
         if (inHeader && cyclesAtMtc < 0 && cyclesAtTsc >= 0 && cycles > cyclesAtTsc && tsc > lastTsc) {
             ticksPerCycle = ((tsc - lastTsc) << FRACTION_BITS) / (cycles - cyclesAtTsc);
         }
