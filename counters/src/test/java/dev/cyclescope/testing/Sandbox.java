@@ -1,6 +1,6 @@
 package dev.cyclescope.testing;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.junit.jupiter.api.Assumptions.abort;
 
 import dev.cyclescope.internal.linux.Kernel;
 import java.util.List;
@@ -45,7 +45,10 @@ public final class Sandbox {
 
     /// Runs as `nobody`, or as the present user if that is not root.
     public static List<String> unprivileged(List<String> command) {
-        assumeTrue(paranoidLevel() <= 2, "this kernel lets ordinary users count nothing");
+        // JUnit is loaded only then, since the benchmarks run without it.
+        if (paranoidLevel() > 2) {
+            abort("this kernel lets ordinary users count nothing");
+        }
         return isRoot()
                 ? before(command, "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "env", "-C", "/")
                 : command;

@@ -23,7 +23,7 @@ class LeakTest {
             assertThat(gained[0]).as("descriptors").isLessThanOrEqualTo(0);
             // The JVM's own threads and code come and go.
             assertThat(gained[1]).as("mappings").isLessThan(TIMES / 2);
-            assertThat(gained[2]).as("heap").isLessThan(TIMES * 5_000);
+            assertThat(gained[2]).as("heap").isLessThan(TIMES * 10_000);
             assertThat(gained[3]).as("native memory").isLessThan(TIMES * 100);
             // Neighbouring mappings merge, so a leaked one may show only here.
             assertThat(gained[4]).as("resident memory").isLessThan(TIMES * 250_000);

@@ -63,6 +63,8 @@ public final class Leaks {
         Stream<Object> words = Stream.of(
                 "-XX:NativeMemoryTracking=summary",
                 "-XX:+UseSerialGC",
+                // Or a full collection may leave garbage in place, and count it as used.
+                "-XX:MarkSweepDeadRatio=0",
                 "-Xms256m",
                 "-Xmx256m",
                 "-XX:+AlwaysPreTouch",
