@@ -100,6 +100,7 @@ public enum Injection {
 
     static final int TIMES = 200;
     private static final int EVERY = 100;
+    private static final int WAKE = 10;
 
     private final Cause expected;
 
@@ -159,10 +160,17 @@ public enum Injection {
             workload.actions[EVERY / 2] = prepare();
             workload.calls = 0;
             Map<Boolean, List<SlowIteration>> slow = run.measure(TIMES * EVERY).slow().stream()
+                    .filter(iteration -> !isInTheWake(iteration.iteration()))
                     .collect(Collectors.partitioningBy(iteration -> iteration.iteration() % EVERY == EVERY / 2));
             Affinity.set(cpus);
             System.out.println(this + " " + TIMES + " " + listing(slow.get(true)) + " " + listing(slow.get(false)));
         }
+    }
+
+    /// A deoptimization also slows the next few iterations, and is rightly given as their cause.
+    private boolean isInTheWake(long iteration) {
+        long after = iteration % EVERY - EVERY / 2;
+        return this == DEOPTIMIZATION && after > 0 && after <= WAKE;
     }
 
     private long listing(List<SlowIteration> iterations) {
