@@ -5,6 +5,7 @@ import dev.cyclescope.internal.linux.Descriptors;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.PerfEvent;
 import dev.cyclescope.internal.linux.Poller;
+import dev.cyclescope.internal.linux.Scheduling;
 import dev.cyclescope.internal.records.EventAttr;
 import dev.cyclescope.internal.sampling.Jvms;
 import dev.cyclescope.internal.sampling.MachineFeatures;
@@ -92,6 +93,7 @@ final class Recorder {
         var observer = new Observer(plan, proc, options.jvmNames && !target.wholeCpus());
         try (var writer = PerfDataWriter.create(file, events.describe());
                 Poller poller = rings.poller()) {
+            var backlog = new Backlog(writer, observer);
             Descriptors.closeOnExec(file);
             proc.describeKernel(content -> writer.write(content, 0));
             if (!target.isCommand()) {
@@ -102,6 +104,7 @@ final class Recorder {
                     target.command().isEmpty()
                             ? Optional.empty()
                             : Optional.of(launcher.start(target.command(), variables)));
+            Scheduling.wakePromptly();
             var _ = stopRequest.thenRun(poller::wake);
             for (int pid : runningProcesses()) {
                 proc.describe(pid, options.dataAddresses, content -> {
@@ -110,15 +113,13 @@ final class Recorder {
                         observer.jit.notice(map, true);
                     }
                 });
-                rings.drain(writer, observer);
+                rings.drain(backlog);
             }
             observer.jit.watch();
-            while (!stopRequest.isDone()) {
-                poller.await(SAVE_MILLIS);
-                rings.drain(writer, observer);
-            }
+            drainUntilStopped(rings, poller, backlog);
             events.forEachLeader(PerfEvent::disable);
-            rings.drain(writer, observer);
+            rings.drain(backlog);
+            backlog.save();
             finish(plan, events, observer, writer);
             return new SamplingSummary(
                     file,
@@ -130,6 +131,21 @@ final class Recorder {
                     List.copyOf(plan.notes));
         } finally {
             observer.jit.stop();
+        }
+    }
+
+    private void drainUntilStopped(Rings rings, Poller poller, Backlog backlog) {
+        long savedAt = System.nanoTime();
+        for (int wait = SAVE_MILLIS; !stopRequest.isDone(); ) {
+            poller.await(wait);
+            rings.drain(backlog);
+            long now = System.nanoTime();
+            wait = SAVE_MILLIS - (int) ((now - savedAt) / 1_000_000);
+            if (wait <= 0 || backlog.hasOverflowed()) {
+                backlog.save();
+                savedAt = now;
+                wait = SAVE_MILLIS;
+            }
         }
     }
 

@@ -12,13 +12,10 @@ import dev.cyclescope.internal.linux.RefusedException;
 import dev.cyclescope.internal.linux.Ring;
 import dev.cyclescope.internal.linux.SystemCallException;
 import dev.cyclescope.internal.records.EventAttr;
-import dev.cyclescope.internal.records.RecordCursor;
-import dev.cyclescope.perfdata.PerfDataWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 
 /// A ring for each CPU, all of one size.
 ///
@@ -28,6 +25,7 @@ final class Rings implements AutoCloseable {
     private static final long USUAL_BYTES = 4 << 20;
 
     private static final long MOST_BYTES_IN_ALL = 256 << 20;
+    private static final long MOST_BYTES_PER_WAKE_UP = 1 << 20;
     private static final long LARGEST_BYTES = 1 << 30;
 
     private final SortedMap<Integer, PerfEvent> owners = new TreeMap<>();
@@ -56,7 +54,7 @@ final class Rings implements AutoCloseable {
         var idle = new EventAttr(EventAttr.TYPE_SOFTWARE, EventAttr.SW_DUMMY)
                 .userOnly(true)
                 .set(EventAttr.Flag.DISABLED, true);
-        plan.attributes.clocked(idle).wakeupWatermark((int) (bytes / 4));
+        plan.attributes.clocked(idle).wakeupWatermark((int) Math.min(bytes / 2, MOST_BYTES_PER_WAKE_UP));
         try {
             for (int cpu : plan.cpus.stream().toArray()) {
                 var owner = new PerfEvent(kernel, idle, Kernel.THIS_THREAD, cpu, null);
@@ -88,24 +86,9 @@ final class Rings implements AutoCloseable {
         return bytes;
     }
 
-    /// Copies what has arrived to the file, and shows it to the observer.
-    void drain(PerfDataWriter writer, Consumer<RecordCursor> observer) {
-        boolean any = false;
+    void drain(Backlog backlog) {
         for (int i = 0; i < tails.length; i++) {
-            Ring ring = rings.get(i);
-            long head = ring.head();
-            if (head != tails[i]) {
-                ring.between(tails[i], head).forEach(writer::write);
-                RecordCursor records = ring.cursor();
-                records.span(tails[i], head);
-                observer.accept(records);
-                ring.release(head);
-                tails[i] = head;
-                any = true;
-            }
-        }
-        if (any) {
-            writer.endRound();
+            tails[i] = backlog.take(rings.get(i), tails[i]);
         }
     }
 

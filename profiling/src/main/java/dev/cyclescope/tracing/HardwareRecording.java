@@ -7,6 +7,7 @@ import dev.cyclescope.internal.cpu.Clock;
 import dev.cyclescope.internal.linux.AuxArea;
 import dev.cyclescope.internal.linux.PerfEvent;
 import dev.cyclescope.internal.linux.Poller;
+import dev.cyclescope.internal.linux.Scheduling;
 import dev.cyclescope.internal.sampling.Jvms;
 import dev.cyclescope.internal.sampling.Proc;
 import dev.cyclescope.internal.stat.Request;
@@ -48,10 +49,12 @@ final class HardwareRecording extends Recording {
                 var _ = stopRequest.thenRun(poller::wake);
                 now.context.code.start();
                 now.context.jit.watch();
+                Scheduling.wakePromptly();
                 started.complete(command.map(
                         child -> new TracedCommand(child, CompletableFuture.completedFuture(Optional.empty()))));
                 while (!stopRequest.isDone()) {
                     poller.await(SAVE_MILLIS);
+                    poller.forgetEnded();
                     drain(now);
                 }
             }

@@ -11,6 +11,8 @@ public final class Poller implements AutoCloseable {
     private static final long POLLIN = 1;
     private static final long POLLHUP = 0x10;
     private static final int EFD_CLOEXEC = 0x80000;
+    // int poll(struct pollfd *fds, nfds_t count, int timeout)
+    private static final MemorySegment POLL = Libc.function("poll");
 
     private final int wakeFd = (int) Libc.call("eventfd", 0, EFD_CLOEXEC);
     /// Each `struct pollfd` is a word: the descriptor, the events wanted, and those that came.
@@ -33,10 +35,13 @@ public final class Poller implements AutoCloseable {
 
     /// A signal also ends the wait.
     public void await(int timeoutMillis) {
-        // int poll(struct pollfd *fds, nfds_t count, int timeout)
-        Libc.call("poll", watched.address(), watched.byteSize() / Long.BYTES, timeoutMillis);
+        Libc.call(POLL, watched.address(), watched.byteSize() / Long.BYTES, timeoutMillis, 0, 0, 0, 0);
+    }
+
+    /// Stops watching the events whose threads have ended, which would end every later wait at once.
+    public void forgetEnded() {
         for (long i = 0; i < watched.byteSize() / Long.BYTES; i++) {
-            // An event whose thread has ended would end every later wait at once. A negative descriptor is ignored.
+            // A negative descriptor is ignored.
             if (((watched.getAtIndex(JAVA_LONG, i) >>> 48) & POLLHUP) != 0) {
                 watched.setAtIndex(JAVA_LONG, i, 0xFFFF_FFFFL);
             }

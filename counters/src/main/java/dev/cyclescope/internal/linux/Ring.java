@@ -1,5 +1,7 @@
 package dev.cyclescope.internal.linux;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import dev.cyclescope.internal.records.RecordCursor;
 import dev.cyclescope.internal.records.UserPage;
 import java.lang.foreign.MemorySegment;
@@ -65,6 +67,16 @@ public final class Ring {
         long start = from & (data.byteSize() - 1);
         long first = Math.min(to - from, data.byteSize() - start);
         return List.of(data.asSlice(start, first), data.asSlice(0, to - from - first));
+    }
+
+    /// Copies `bytes` bytes from a position on, across the wrap.
+    public void copy(long position, byte[] target, int offset, int bytes) {
+        long start = position & (data.byteSize() - 1);
+        int beforeWrap = (int) Math.min(bytes, data.byteSize() - start);
+        MemorySegment.copy(data, JAVA_BYTE, start, target, offset, beforeWrap);
+        if (beforeWrap < bytes) {
+            MemorySegment.copy(data, JAVA_BYTE, 0, target, offset + beforeWrap, bytes - beforeWrap);
+        }
     }
 
     public RecordCursor cursor() {

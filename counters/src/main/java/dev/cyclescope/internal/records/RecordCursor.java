@@ -74,6 +74,11 @@ public final class RecordCursor {
         return i32(4) >>> 16;
     }
 
+    /// The size of the record at `offset`, for a loop that must be quick before it is compiled.
+    public static int sizeAt(byte[] records, int offset) {
+        return Math.max((records[offset + 6] & 0xFF) | (records[offset + 7] & 0xFF) << 8, HEADER_BYTES);
+    }
+
     /// The field at `offset` bytes from the start of the record's header.
     public long i64(int offset) {
         return data.get(JAVA_LONG_UNALIGNED, (position + offset) & wrapMask);
