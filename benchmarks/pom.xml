@@ -17,6 +17,11 @@
 
   <dependencies>
     <dependency>
+      <!-- ReportBenchmark compiles the project's sources, to have something to sample. -->
+      <groupId>org.jspecify</groupId>
+      <artifactId>jspecify</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.cyclescope</groupId>
       <artifactId>cyclescope-cli</artifactId>
       <version>${project.version}</version>

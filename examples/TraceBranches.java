@@ -1,11 +1,8 @@
 import dev.cyclescope.CyclescopeException;
-import dev.cyclescope.bts.BtsDecoder;
 import dev.cyclescope.flow.BranchKind;
 import dev.cyclescope.flow.FlowSink;
-import dev.cyclescope.flow.Trace;
 import dev.cyclescope.flow.TracedThread;
 import dev.cyclescope.perfdata.PerfData;
-import dev.cyclescope.pt.PtDecoder;
 import dev.cyclescope.sampling.Target;
 import dev.cyclescope.tracing.TraceOptions;
 import dev.cyclescope.tracing.Tracer;
@@ -40,8 +37,7 @@ public class TraceBranches {
     private static Map<String, Long> count(Path file) {
         var counts = new HashMap<String, Long>();
         try (var data = PerfData.open(file)) {
-            Trace trace = PtDecoder.holdsTrace(data) ? PtDecoder.of(data) : BtsDecoder.of(data);
-            trace.branches(new FlowSink() {
+            Tracer.decode(data).branches(new FlowSink() {
                 private TracedThread running;
 
                 @Override

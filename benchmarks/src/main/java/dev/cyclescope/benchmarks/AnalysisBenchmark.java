@@ -42,19 +42,13 @@ public final class AnalysisBenchmark {
                     .add("Arrays.sort", () -> {
                         long[] values =
                                 new SplittableRandom(2).longs(ITERATIONS).toArray();
-                        return millis(() -> Arrays.sort(values));
+                        return SideBySide.millis(() -> Arrays.sort(values));
                     })
-                    .add("analysis", () -> millis(run::resultsSoFar))
+                    .addTimed("analysis", run::resultsSoFar)
                     .run(0, 5, "ms")
                     .values());
             System.out.printf(
                     Locale.ROOT, "The analysis takes %.2f of the sort's time.%n%n", millis.get(1) / millis.get(0));
         }
-    }
-
-    private static double millis(Runnable work) {
-        long start = System.nanoTime();
-        work.run();
-        return (double) (System.nanoTime() - start) / 1e6;
     }
 }

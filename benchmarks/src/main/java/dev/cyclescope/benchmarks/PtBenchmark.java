@@ -123,12 +123,12 @@ final class PtBenchmark {
     private static DoubleSupplier pass(Synth trace, long expected, ToLongFunction<PtDecoder> work) {
         return () -> {
             try (var data = PerfData.open(trace.perfData())) {
-                long start = System.nanoTime();
-                long result = work.applyAsLong(PtDecoder.of(data));
-                if (result != expected) {
-                    throw new IllegalStateException("decoded " + result + ", not " + expected);
-                }
-                return (double) (System.nanoTime() - start) / 1e6;
+                return SideBySide.millis(() -> {
+                    long result = work.applyAsLong(PtDecoder.of(data));
+                    if (result != expected) {
+                        throw new IllegalStateException("decoded " + result + ", not " + expected);
+                    }
+                });
             }
         };
     }

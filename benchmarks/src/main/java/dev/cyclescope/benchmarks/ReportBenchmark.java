@@ -39,7 +39,7 @@ final class ReportBenchmark {
                     "dump --fields comm,tid,time,ip,sym,dso",
                     "perf script -G -F comm,tid,time,ip,sym,dso");
             new SideBySide()
-                    .add("library: SampleReport.of, with call chains", () -> throughLibrary(file))
+                    .addTimed("library: SampleReport.of, with call chains", () -> throughLibrary(file))
                     .run(1, 3, "ms");
         }
         System.out.println("\nCall trees, of the small recording and then of the large one in a 1 GB heap");
@@ -88,11 +88,9 @@ final class ReportBenchmark {
         System.out.printf(Locale.ROOT, "  %.2f times as fast as perf%n", millis.get(1) / millis.get(0));
     }
 
-    private static double throughLibrary(Path file) {
-        long start = System.nanoTime();
+    private static void throughLibrary(Path file) {
         try (var data = PerfData.open(file)) {
             SampleReport.of(data);
         }
-        return (double) (System.nanoTime() - start) / 1e6;
     }
 }

@@ -19,19 +19,28 @@ final class SideBySide {
         return this;
     }
 
+    /// The figure is the milliseconds that `work` takes.
+    SideBySide addTimed(String name, Runnable work) {
+        return add(name, () -> millis(work));
+    }
+
+    static double millis(Runnable work) {
+        long start = System.nanoTime();
+        work.run();
+        return (double) (System.nanoTime() - start) / 1e6;
+    }
+
     /// The figure is the milliseconds that the whole command takes, with its output discarded.
     SideBySide addCommand(String name, Object... command) {
         var builder = new ProcessBuilder(Stream.of(command).map(String::valueOf).toList())
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .redirectError(ProcessBuilder.Redirect.DISCARD);
-        return add(name, () -> {
+        return addTimed(name, () -> {
             try {
-                long start = System.nanoTime();
                 int status = builder.start().waitFor();
                 if (status != 0) {
                     throw new IllegalStateException(builder.command() + " exited with " + status);
                 }
-                return (double) (System.nanoTime() - start) / 1e6;
             } catch (IOException | InterruptedException failure) {
                 throw new IllegalStateException(failure);
             }

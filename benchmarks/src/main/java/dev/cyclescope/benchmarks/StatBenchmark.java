@@ -57,21 +57,13 @@ final class StatBenchmark {
 
         String events = "task-clock,page-faults,context-switches";
         new SideBySide()
-                .add(
-                        "library: Stat.run(true)",
-                        () -> (double) timed(() -> Stat.of(events).run(List.of("true"))) / 1e6)
+                .addTimed("library: Stat.run(true)", () -> Stat.of(events).run(List.of("true")))
                 .addCommand("perf stat -- true, started from Java", "perf", "stat", "-e", events, "--", "true")
                 .run(50, 101, "ms");
         new SideBySide()
                 .addCommand("stat -r 1000 -- true", launcher, "stat", "-r", 1000, "-e", events, "--", "true")
                 .addCommand("perf stat -r 1000 -- true", "perf", "stat", "-r", 1000, "-e", events, "--", "true")
                 .run(0, 3, "ms");
-    }
-
-    private static long timed(Runnable work) {
-        long start = System.nanoTime();
-        work.run();
-        return System.nanoTime() - start;
     }
 
     /// Entries of the size and shape of Intel's.

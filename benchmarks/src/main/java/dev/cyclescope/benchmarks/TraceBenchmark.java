@@ -128,9 +128,7 @@ final class TraceBenchmark {
 
     private static double rate(Path file, Runnable work) {
         file.toFile().delete();
-        long start = System.nanoTime();
-        work.run();
-        return (double) DRAINED_BYTES / (double) (System.nanoTime() - start);
+        return (double) DRAINED_BYTES / SideBySide.millis(work) / 1e6;
     }
 
     private static void writePlainly(Path file, MemorySegment piece) {

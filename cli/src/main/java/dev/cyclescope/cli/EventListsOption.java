@@ -5,11 +5,21 @@ import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Option;
 
-/// `--event-lists` for the commands whose events are resolved deep in the library, or in another JVM.
+/// `--event-lists`. It sets the library's property, since events are resolved deep in the library, or in another JVM.
 public final class EventListsOption {
-    @Option(names = "--event-lists", paramLabel = "DIR", description = "Take vendor event names from the lists in DIR.")
+    private boolean given;
+
+    @Option(
+            names = "--event-lists",
+            paramLabel = "DIR",
+            description = "Take vendor event names from a copy of Intel's perfmon or Linux's pmu-events.")
     void use(Path lists) {
+        given = true;
         System.setProperty(Events.LISTS_PROPERTY, lists.toAbsolutePath().toString());
+    }
+
+    public boolean isGiven() {
+        return given;
     }
 
     /// What another JVM needs to find the same lists.

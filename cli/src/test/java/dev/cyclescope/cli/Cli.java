@@ -3,6 +3,7 @@ package dev.cyclescope.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cyclescope.cli.output.Terminal;
+import dev.cyclescope.events.Events;
 import dev.cyclescope.testing.Jvm;
 import dev.cyclescope.testing.Outcome;
 import java.io.ByteArrayOutputStream;
@@ -31,6 +32,7 @@ public final class Cli {
         var out = new ByteArrayOutputStream();
         var err = new ByteArrayOutputStream();
         int status = Main.run(Stream.of(arguments).map(String::valueOf).toArray(String[]::new), new Terminal(out, err));
+        System.clearProperty(Events.LISTS_PROPERTY);
         return new Outcome(status, out.toString(UTF_8), err.toString(UTF_8));
     }
 

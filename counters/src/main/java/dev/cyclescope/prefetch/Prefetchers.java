@@ -11,7 +11,6 @@ import dev.cyclescope.internal.registers.Host;
 import dev.cyclescope.internal.registers.Recovery;
 import dev.cyclescope.registers.Changes;
 import dev.cyclescope.stat.Stat;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -52,12 +51,6 @@ public final class Prefetchers {
     /// Makes [#change] tell its writes, and make none.
     public Prefetchers dryRun() {
         return new Prefetchers(host.dry(), stats);
-    }
-
-    /// As [dev.cyclescope.events.Events#withLists], for the events of a [#sweep].
-    public Prefetchers withLists(Path lists) {
-        return new Prefetchers(
-                host.withLists(lists), events -> stats.apply(events).withLists(lists));
     }
 
     public List<Prefetcher> show(String cpus) {

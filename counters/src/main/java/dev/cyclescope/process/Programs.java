@@ -4,6 +4,7 @@ import dev.cyclescope.internal.linux.Errno;
 import dev.cyclescope.internal.linux.SystemCallException;
 import java.io.File;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /// Looks for programs as [Child#start] will.
@@ -15,17 +16,27 @@ public final class Programs {
     /// @throws CannotRunException if there is no such program, or it may not be run
     public static void requireRunnable(List<String> command) {
         String name = command.getFirst();
-        List<File> places = name.contains("/")
+        // A name that the locale cannot spell is beyond Java's own file names, but not beyond a child.
+        if (name.indexOf('\uFFFD') < 0 && find(name).isEmpty()) {
+            int errno = places(name).stream().anyMatch(File::exists) ? Errno.EACCES : Errno.ENOENT;
+            throw new CannotRunException(new SystemCallException("cannot run " + name, errno));
+        }
+    }
+
+    /// The file that a command with this first word runs.
+    public static Optional<File> find(String name) {
+        return places(name).stream()
+                .filter(file -> file.isFile() && file.canExecute())
+                .findFirst();
+    }
+
+    private static List<File> places(String name) {
+        return name.contains("/")
                 ? List.of(new File(name))
                 : Stream.of(System.getenv()
                                 .getOrDefault("PATH", "/bin:/usr/bin")
                                 .split(":", -1))
                         .map(folder -> new File(folder.isEmpty() ? "." : folder, name))
                         .toList();
-        // A name that the locale cannot spell is beyond Java's own file names, but not beyond a child.
-        if (name.indexOf('\uFFFD') < 0 && places.stream().noneMatch(file -> file.isFile() && file.canExecute())) {
-            int errno = places.stream().anyMatch(File::exists) ? Errno.EACCES : Errno.ENOENT;
-            throw new CannotRunException(new SystemCallException("cannot run " + name, errno));
-        }
     }
 }

@@ -12,7 +12,6 @@ import dev.cyclescope.internal.registers.ManualWrite;
 import dev.cyclescope.internal.registers.MsrNames;
 import dev.cyclescope.internal.registers.Recovery;
 import dev.cyclescope.internal.registers.Setup;
-import java.nio.file.Path;
 import java.util.List;
 
 /// Reads, decodes and programs the model-specific registers of x86 processors. It needs root and the `msr` module.
@@ -59,11 +58,6 @@ public final class Msr {
     /// Makes [#write], [#program] and [#restore] tell their writes, and make none.
     public Msr dryRun() {
         return new Msr(host.dry());
-    }
-
-    /// As [dev.cyclescope.events.Events#withLists].
-    public Msr withLists(Path lists) {
-        return new Msr(host.withLists(lists));
     }
 
     public List<RegisterValue> read(String cpus, String register) {

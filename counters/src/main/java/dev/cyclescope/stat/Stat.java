@@ -11,7 +11,6 @@ import dev.cyclescope.internal.stat.Opener;
 import dev.cyclescope.internal.stat.Requests;
 import dev.cyclescope.internal.stat.Tally;
 import dev.cyclescope.registers.Changes;
-import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -66,11 +65,6 @@ public final class Stat {
                 kernel, Processor.of(kernel), List.of(events), Set.of(), new Target.Command(), Breakdown.NONE, false);
     }
 
-    /// As [dev.cyclescope.events.Events#withLists].
-    public Stat withLists(Path lists) {
-        return new Stat(kernel, processor.withLists(lists), names, sets, target, breakdown, direct);
-    }
-
     public Stat with(EventSet set) {
         var more = EnumSet.of(set);
         more.addAll(sets);
@@ -94,7 +88,6 @@ public final class Stat {
     /// The writes with which [#direct] would begin, on this processor or on another. It makes none.
     public Changes directWrites(Optional<CpuId> other, String coreType) {
         Host host = other.map(cpu -> Host.described(cpu, coreType))
-                .map(described -> processor.lists().map(described::withLists).orElse(described))
                 .orElseGet(() -> Host.of(kernel, processor).dry());
         return direct(host).dryRun();
     }

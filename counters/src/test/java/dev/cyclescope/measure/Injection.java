@@ -2,6 +2,7 @@ package dev.cyclescope.measure;
 
 import dev.cyclescope.internal.counting.Jit;
 import dev.cyclescope.internal.linux.Affinity;
+import dev.cyclescope.internal.linux.CpuList;
 import dev.cyclescope.internal.linux.Libc;
 import dev.cyclescope.internal.linux.Memory;
 import dev.cyclescope.internal.linux.Pages;
@@ -43,7 +44,7 @@ public enum Injection {
     COMPETITOR(Cause.PREEMPTED) {
         @Override
         Runnable prepare() {
-            BitSet one = onlyCpu(Affinity.current().nextSetBit(0));
+            BitSet one = CpuList.only(Affinity.current().nextSetBit(0));
             Affinity.set(one);
             // It shares our only CPU, so we cannot see it finish without having been preempted.
             return onAnotherThread(() -> {
@@ -56,10 +57,8 @@ public enum Injection {
     MIGRATION(Cause.MIGRATED) {
         @Override
         Runnable prepare() {
-            List<BitSet> cpus = Affinity.current().stream()
-                    .limit(2)
-                    .mapToObj(Injection::onlyCpu)
-                    .toList();
+            List<BitSet> cpus =
+                    Affinity.current().stream().limit(2).mapToObj(CpuList::only).toList();
             var turn = new AtomicInteger();
             Affinity.set(cpus.getFirst());
             return () -> Affinity.set(cpus.get(turn.incrementAndGet() % 2));
@@ -109,12 +108,6 @@ public enum Injection {
     }
 
     abstract Runnable prepare();
-
-    private static BitSet onlyCpu(int cpu) {
-        var cpus = new BitSet();
-        cpus.set(cpu);
-        return cpus;
-    }
 
     /// The caller spins until the other thread is done, so that it neither sleeps nor faults.
     private static Runnable onAnotherThread(Runnable task) {

@@ -9,7 +9,6 @@ import dev.cyclescope.stat.PresentedStat;
 import dev.cyclescope.stat.StatResult;
 import dev.cyclescope.stat.StatSession;
 import dev.cyclescope.stat.Target;
-import dev.cyclescope.testing.Checkout;
 import dev.cyclescope.testing.FakeRegisters;
 import java.util.List;
 import java.util.Map;
@@ -97,7 +96,7 @@ class DirectCountingTest {
     @Test
     void theVendorsListGivesConstraintsAndOffcoreValues() {
         FakeRegisters machine = FakeRegisters.haswell(4);
-        Msr msr = PresentedMsr.of(machine).withLists(Checkout.sharedData("event-lists"));
+        Msr msr = PresentedMsr.withVendorLists(machine);
         try (DirectCounters counters = msr.count(
                 "0", "r01a1,r02a1,OFFCORE_RESPONSE.DEMAND_DATA_RD.L3_MISS.ANY_RESPONSE,L1D_PEND_MISS.PENDING")) {
             machine.occur(0, 0x148, 5);

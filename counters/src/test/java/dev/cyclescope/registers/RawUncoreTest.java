@@ -11,7 +11,6 @@ import dev.cyclescope.stat.Stat;
 import dev.cyclescope.stat.StatResult;
 import dev.cyclescope.stat.StatSession;
 import dev.cyclescope.stat.Target;
-import dev.cyclescope.testing.Checkout;
 import dev.cyclescope.testing.FakeRegisters;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -80,7 +79,7 @@ class RawUncoreTest {
     @Test
     void theFilterAndTheOccupancyCounterAreSet() {
         FakeRegisters machine = FakeRegisters.skylakeServer();
-        Msr msr = PresentedMsr.of(machine).withLists(Checkout.sharedData("event-lists"));
+        Msr msr = PresentedMsr.withVendorLists(machine);
         try (DirectCounters counters =
                 msr.count("2", "UNC_CHA_TOR_INSERTS.IA_MISS_DRD,UNC_CHA_TOR_OCCUPANCY.IA_MISS_DRD")) {
             machine.occurInHomeAgent(2, 0, 0x2135, 0x40433, 3);

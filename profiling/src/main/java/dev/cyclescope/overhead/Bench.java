@@ -1,12 +1,17 @@
 package dev.cyclescope.overhead;
 
 import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.events.Event;
 import dev.cyclescope.experiment.Estimate;
 import dev.cyclescope.experiment.Experiment;
 import dev.cyclescope.experiment.Rounds;
 import dev.cyclescope.internal.cpu.WorkLoop;
+import dev.cyclescope.internal.events.Attributes;
+import dev.cyclescope.internal.events.EventResolver;
 import dev.cyclescope.internal.linux.Affinity;
+import dev.cyclescope.internal.linux.CpuList;
 import dev.cyclescope.internal.linux.SystemCallException;
+import dev.cyclescope.internal.records.EventAttr;
 import dev.cyclescope.process.Child;
 import dev.cyclescope.process.Exit;
 import dev.cyclescope.sampling.Sampler;
@@ -129,14 +134,23 @@ final class Bench {
                         : advice + " There were too few rounds to tell this from noise; raise the time limit.");
     }
 
+    /// An event for this core, to be read with its times.
+    EventAttr attributes(String name, boolean withKernel) {
+        Event event = new EventResolver(lab.kernel).resolve(name);
+        Event.Encoding encoding = event.encodings().stream()
+                .filter(one -> Attributes.cpus(lab.kernel, one).get(core.cpu()))
+                .findFirst()
+                .orElseThrow(() -> new CyclescopeException(core.type() + " has no such event"));
+        return Attributes.of(event, encoding, withKernel)
+                .set(EventAttr.Field.READ_FORMAT, EventAttr.READ_GROUP_WITH_TIMES);
+    }
+
     void pin() {
         Affinity.set(only());
     }
 
     private BitSet only() {
-        var only = new BitSet();
-        only.set(core.cpu());
-        return only;
+        return CpuList.only(core.cpu());
     }
 
     /// For before a recorder or a command starts, since it inherits this thread's CPUs.

@@ -6,12 +6,9 @@ import dev.cyclescope.Units;
 import dev.cyclescope.counters.Counters;
 import dev.cyclescope.counters.Ordering;
 import dev.cyclescope.doctor.Mechanism;
-import dev.cyclescope.events.Event;
 import dev.cyclescope.experiment.Estimate;
 import dev.cyclescope.experiment.Experiment;
 import dev.cyclescope.experiment.Rounds;
-import dev.cyclescope.internal.events.Attributes;
-import dev.cyclescope.internal.events.EventResolver;
 import dev.cyclescope.internal.linux.Arch;
 import dev.cyclescope.internal.linux.Device;
 import dev.cyclescope.internal.linux.Kernel;
@@ -95,13 +92,7 @@ final class ReadCosts {
 
     /// A group is enabled only for its own run, so that none competes with another for the hardware.
     private void addGroups(String kind, String name, int largest, Arena arena) {
-        Event event = new EventResolver(kernel).resolve(name);
-        Event.Encoding encoding = event.encodings().stream()
-                .filter(one -> Attributes.cpus(kernel, one).get(bench.core.cpu()))
-                .findFirst()
-                .orElseThrow();
-        EventAttr attr =
-                Attributes.of(event, encoding, false).set(EventAttr.Field.READ_FORMAT, EventAttr.READ_GROUP_WITH_TIMES);
+        EventAttr attr = bench.attributes(name, false);
         MemorySegment answer = arena.allocate(JAVA_LONG, 3L + largest);
         for (int size = 1; size <= largest; size *= 2) {
             String setting = "read() of " + size + " " + kind + (size == 1 ? " event" : " events");

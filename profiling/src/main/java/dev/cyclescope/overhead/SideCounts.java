@@ -4,9 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.doctor.Mechanism;
-import dev.cyclescope.events.Event;
 import dev.cyclescope.internal.events.Attributes;
-import dev.cyclescope.internal.events.EventResolver;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.PerfEvent;
 import dev.cyclescope.internal.records.EventAttr;
@@ -38,14 +36,8 @@ final class SideCounts {
 
     private void add(Bench bench, Figure figure, String name) {
         try {
-            Event event = new EventResolver(kernel).resolve(name);
-            Event.Encoding encoding = event.encodings().stream()
-                    .filter(one -> Attributes.cpus(kernel, one).get(bench.core.cpu()))
-                    .findFirst()
-                    .orElseThrow(() -> new CyclescopeException(bench.core.type() + " has no such event"));
-            EventAttr attr = Attributes.of(event, encoding, Attributes.kernelPermitted(kernel))
-                    .set(EventAttr.Field.READ_FORMAT, EventAttr.READ_GROUP_WITH_TIMES)
-                    .set(EventAttr.Flag.DISABLED, true);
+            EventAttr attr =
+                    bench.attributes(name, Attributes.kernelPermitted(kernel)).set(EventAttr.Flag.DISABLED, true);
             PerfEvent.onThisThread(kernel, attr, null).close();
             countable.put(figure, attr);
         } catch (CyclescopeException refusal) {

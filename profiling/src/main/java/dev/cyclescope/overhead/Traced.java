@@ -1,5 +1,6 @@
 package dev.cyclescope.overhead;
 
+import dev.cyclescope.internal.bts.BtsRecords;
 import dev.cyclescope.internal.threads.Parallel;
 import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.process.Exit;
@@ -25,7 +26,6 @@ record Traced(
     /// BTS and stepping would make a command last for hours.
     private static final long SLOW_TRACE_MILLIS = 1500;
 
-    private static final int BTS_RECORD_BYTES = 24;
     private static final int MOST_VALUES = 1 << 24;
 
     static Traced plain(Bench bench, Workload workload) {
@@ -65,7 +65,7 @@ record Traced(
         var values = new BitSet();
         try (var data = PerfData.open(summary.file())) {
             if (summary.mechanism() == TraceMechanism.BTS) {
-                branches = data.sampleCount() > 0 ? data.sampleCount() : summary.traceBytes() / BTS_RECORD_BYTES;
+                branches = data.sampleCount() > 0 ? data.sampleCount() : summary.traceBytes() / BtsRecords.BYTES;
             } else if (summary.mechanism() == TraceMechanism.PT) {
                 overflows = scan(PtDecoder.of(data), values);
             }

@@ -3,8 +3,9 @@ package dev.cyclescope.tracing;
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.internal.tracing.CodeArea;
 import dev.cyclescope.internal.tracing.FunctionFinder;
+import dev.cyclescope.process.Programs;
+import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,7 +14,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /// Turns the user's filters into the kernel's, which has only offsets in files and addresses.
 final class AddressFilters {
@@ -87,13 +87,6 @@ final class AddressFilters {
                     .toList();
         }
         String program = request.target().command().getFirst();
-        Stream<String> folders = program.contains("/")
-                ? Stream.of()
-                : Stream.of(System.getenv().getOrDefault("PATH", "").split(":", -1));
-        return List.of(real(folders.map(folder -> Path.of(folder, program))
-                .filter(path -> Files.isRegularFile(path) && Files.isExecutable(path))
-                .findFirst()
-                .map(Path::toString)
-                .orElse(program)));
+        return List.of(real(Programs.find(program).map(File::getPath).orElse(program)));
     }
 }

@@ -1,9 +1,13 @@
 package dev.cyclescope.tracing;
 
 import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.bts.BtsDecoder;
+import dev.cyclescope.flow.Trace;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.threads.Parallel;
+import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.process.Programs;
+import dev.cyclescope.pt.PtDecoder;
 import dev.cyclescope.sampling.Target;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -77,6 +81,11 @@ public final class Tracer implements AutoCloseable {
             }
         }
         return Optional.of(String.join("; ", reasons));
+    }
+
+    /// The decoder for a recording, whichever mechanism made it.
+    public static Trace decode(PerfData recording) {
+        return PtDecoder.holdsTrace(recording) ? PtDecoder.of(recording) : BtsDecoder.of(recording);
     }
 
     public TraceMechanism mechanism() {

@@ -1,14 +1,11 @@
 package dev.cyclescope.tracing;
 
-import dev.cyclescope.bts.BtsDecoder;
 import dev.cyclescope.flow.BranchKind;
 import dev.cyclescope.flow.FlowEvent;
 import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.flow.FlowTotals;
-import dev.cyclescope.flow.Trace;
 import dev.cyclescope.flow.TracedThread;
 import dev.cyclescope.perfdata.PerfData;
-import dev.cyclescope.pt.PtDecoder;
 import dev.cyclescope.testing.Outcome;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,15 +21,11 @@ public record Decoded(List<Branch> branches, List<FlowEvent> events, FlowTotals 
         }
     }
 
-    public static Trace traceOf(PerfData data) {
-        return PtDecoder.holdsTrace(data) ? PtDecoder.of(data) : BtsDecoder.of(data);
-    }
-
     public static Decoded of(Path file) {
         var branches = new ArrayList<Branch>();
         var events = new ArrayList<FlowEvent>();
         try (var data = PerfData.open(file)) {
-            FlowTotals totals = traceOf(data).branches(new FlowSink() {
+            FlowTotals totals = Tracer.decode(data).branches(new FlowSink() {
                 private TracedThread now;
 
                 @Override

@@ -54,7 +54,7 @@ public final class PtPackets {
     public static MemorySegment of(Path stepped, long tsc) {
         var packets = new PtPackets();
         try (var data = PerfData.open(stepped)) {
-            Decoded.traceOf(data).blocks(new FlowSink() {
+            Tracer.decode(data).blocks(new FlowSink() {
                 private InstructionReader reader;
                 private BlockEnd end = BlockEnd.PLAIN;
                 private long next;

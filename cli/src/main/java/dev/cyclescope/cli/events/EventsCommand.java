@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.cyclescope.cli.Action;
+import dev.cyclescope.cli.EventListsOption;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.cli.output.ReportFile;
 import dev.cyclescope.cli.output.Terminal;
@@ -20,6 +21,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -51,11 +53,8 @@ public final class EventsCommand implements Action {
             description = "Answer for another processor, such as GenuineIntel-6-9E-A.")
     private @Nullable String cpuId;
 
-    @Option(
-            names = "--event-lists",
-            paramLabel = "DIR",
-            description = "Take vendor names from a copy of Intel's perfmon or Linux's pmu-events.")
-    private @Nullable Path lists;
+    @Mixin
+    EventListsOption lists = new EventListsOption();
 
     @Option(names = "--config1", paramLabel = "HEX", description = "For decode: the offcore, ldlat or frontend value.")
     private String config1 = "0";
@@ -98,7 +97,6 @@ public final class EventsCommand implements Action {
         Events events = cpuId == null
                 ? Events.here()
                 : Events.of(UsageException.unless(() -> CpuId.parse(requireNonNull(cpuId))));
-        events = lists == null ? events : events.withLists(lists);
         EventsView view = json ? new EventsJson(terminal, events) : new EventsText(terminal, events);
         switch (verb) {
             case "list" -> view.list(events.search(words));
@@ -124,7 +122,7 @@ public final class EventsCommand implements Action {
                             : verb + " needs "
                                     + (verb.equals("decode") ? "a value, such as 0x004301d1" : "an event's name"));
         }
-        if (fetching ? lists != null : from != null || into != null) {
+        if (fetching ? lists.isGiven() : from != null || into != null) {
             throw new UsageException(
                     fetching ? "to choose where fetch saves, use --into" : "--from and --into are for fetch");
         }

@@ -3,7 +3,6 @@ package dev.cyclescope.cli.msr;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.events.CpuId;
 import dev.cyclescope.registers.Msr;
-import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -51,9 +50,8 @@ public final class DryRunOptions {
         return Optional.of(UsageException.unless(() -> CpuId.parse(id)));
     }
 
-    public Msr msr(Supplier<Msr> here, @Nullable Path lists) {
+    public Msr msr(Supplier<Msr> here) {
         Msr msr = other(true).map(cpu -> Msr.of(cpu, coreType)).orElseGet(here);
-        msr = lists == null ? msr : msr.withLists(lists);
         return dryRun ? msr.dryRun() : msr;
     }
 }

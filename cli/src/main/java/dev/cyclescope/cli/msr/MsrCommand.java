@@ -1,6 +1,7 @@
 package dev.cyclescope.cli.msr;
 
 import dev.cyclescope.cli.Action;
+import dev.cyclescope.cli.EventListsOption;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.cli.output.Json;
 import dev.cyclescope.cli.output.Terminal;
@@ -15,7 +16,6 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -55,8 +55,8 @@ public final class MsrCommand implements Action {
             description = "For program: events, written as for perf.")
     private List<String> events = new ArrayList<>();
 
-    @Option(names = "--event-lists", paramLabel = "DIR", description = "Take vendor event names from the lists in DIR.")
-    private @Nullable Path lists;
+    @Mixin
+    EventListsOption lists = new EventListsOption();
 
     @Mixin
     private final DryRunOptions dry = new DryRunOptions();
@@ -91,7 +91,7 @@ public final class MsrCommand implements Action {
         String verb = operands.isEmpty() ? "" : operands.getFirst().toLowerCase(Locale.ROOT);
         List<String> words = operands.stream().skip(1).toList();
         check(verb, words.size());
-        Msr msr = dry.msr(here, lists);
+        Msr msr = dry.msr(here);
         switch (verb) {
             case "show" -> {
                 List<PmuState> states = msr.show(cpus.list());

@@ -3,6 +3,7 @@ package dev.cyclescope.cli.prefetch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cyclescope.cli.Action;
+import dev.cyclescope.cli.EventListsOption;
 import dev.cyclescope.cli.Signals;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.cli.msr.ChangesReport;
@@ -87,8 +88,8 @@ public final class PrefetchCommand implements Action {
             description = "For sweep: events to count. Default: prefetch events.")
     private List<String> events = new ArrayList<>();
 
-    @Option(names = "--event-lists", paramLabel = "DIR", description = "Take vendor event names from the lists in DIR.")
-    private @Nullable Path lists;
+    @Mixin
+    EventListsOption lists = new EventListsOption();
 
     @Option(
             names = {"-r", "--rounds"},
@@ -142,7 +143,6 @@ public final class PrefetchCommand implements Action {
         Prefetchers prefetchers = dry.other(!verb.equals("show"))
                 .map(cpu -> Prefetchers.of(cpu, dry.coreType()))
                 .orElseGet(here);
-        prefetchers = lists == null ? prefetchers : prefetchers.withLists(lists);
         if (verb.equals("show")) {
             show(terminal, prefetchers);
         } else if (dry.isDry()) {

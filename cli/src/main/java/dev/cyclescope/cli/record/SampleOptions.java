@@ -1,5 +1,7 @@
 package dev.cyclescope.cli.record;
 
+import static dev.cyclescope.cli.Setters.when;
+
 import dev.cyclescope.cli.Choices;
 import dev.cyclescope.cli.EventListsOption;
 import dev.cyclescope.cli.PercentOption;
@@ -140,12 +142,6 @@ final class SampleOptions {
     private static void given(@Nullable String text, Consumer<String> use) {
         if (text != null) {
             use.accept(text.strip());
-        }
-    }
-
-    private static void when(boolean wanted, Runnable setter) {
-        if (wanted) {
-            setter.run();
         }
     }
 }

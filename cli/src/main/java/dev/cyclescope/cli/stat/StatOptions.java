@@ -1,5 +1,6 @@
 package dev.cyclescope.cli.stat;
 
+import dev.cyclescope.cli.EventListsOption;
 import dev.cyclescope.cli.UsageException;
 import dev.cyclescope.cli.msr.CpuOptions;
 import dev.cyclescope.process.RunningProcess;
@@ -7,12 +8,12 @@ import dev.cyclescope.stat.Breakdown;
 import dev.cyclescope.stat.EventSet;
 import dev.cyclescope.stat.Stat;
 import dev.cyclescope.stat.Target;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /// The options that say what `stat` counts.
@@ -34,8 +35,8 @@ final class StatOptions {
     @Option(names = "--memory", description = "Count the machine's memory bandwidth.")
     private boolean memory;
 
-    @Option(names = "--event-lists", paramLabel = "DIR", description = "Take vendor event names from the lists in DIR.")
-    private @Nullable Path lists;
+    @Mixin
+    EventListsOption lists = new EventListsOption();
 
     @Option(
             names = {"-p", "--pid"},
@@ -85,7 +86,6 @@ final class StatOptions {
     Stat stat(List<String> command) {
         Stat stat = Stat.of(events.toArray(String[]::new)).on(target(command)).by(breakdown());
         stat = direct ? stat.direct() : stat;
-        stat = lists == null ? stat : stat.withLists(lists);
         stat = detailed && events.isEmpty() ? stat.with(EventSet.DEFAULT) : stat;
         stat = detailed ? stat.with(EventSet.CACHES) : stat;
         stat = topdown ? stat.with(EventSet.TOPDOWN) : stat;

@@ -1,5 +1,7 @@
 package dev.cyclescope.cli.trace;
 
+import static dev.cyclescope.cli.Setters.when;
+
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.cli.CountOption;
 import dev.cyclescope.cli.UsageException;
@@ -113,11 +115,5 @@ final class TraceSettings {
             throw new UsageException(String.valueOf(conflict.getMessage()));
         }
         return options;
-    }
-
-    private static void when(boolean wanted, Runnable setter) {
-        if (wanted) {
-            setter.run();
-        }
     }
 }

@@ -46,8 +46,15 @@ class EventsCommandTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"record true", "measure java.lang.Thread"})
-    void theOptionGivesListsToTheCommandsThatMeasure(String line) {
+    @ValueSource(
+            strings = {
+                "record true",
+                "stat true",
+                "measure java.lang.Thread",
+                "overhead sampling",
+                "msr program --dry-run --cpu-id GenuineIntel-6-55-4 -C0"
+            })
+    void theOptionGivesListsToEveryCommand(String line) {
         Path lists = Scratch.file("my.json", "[{\"EventName\": \"my.event\", \"EventCode\": \"0x12\"}]");
         var words = new ArrayList<Object>(List.of(line.split(" ", -1)));
         words.addAll(1, List.of("--event-lists", lists, "-e", "my.evnt"));

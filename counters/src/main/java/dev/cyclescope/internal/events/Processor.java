@@ -78,10 +78,6 @@ public final class Processor {
     }
 
     /// Where the lists are, if a place was named.
-    public Optional<Path> lists() {
-        return Optional.ofNullable(lists);
-    }
-
     public Catalog catalog() {
         return catalog.get();
     }

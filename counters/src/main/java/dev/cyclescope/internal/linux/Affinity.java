@@ -28,10 +28,8 @@ public final class Affinity implements AutoCloseable {
     public static Affinity pin(Kernel kernel, int cpu) {
         requireOnline(kernel, cpu);
         BitSet before = current();
-        var only = new BitSet();
-        only.set(cpu);
         try {
-            set(only);
+            set(CpuList.only(cpu));
         } catch (SystemCallException refused) {
             throw new CyclescopeException(
                     "CPU " + cpu + " is outside this process's cpuset; choose one of " + CpuList.format(before),

@@ -19,6 +19,12 @@ public final class CpuList {
         return parse(kernel.text("/sys/devices/system/cpu/online").orElse(""));
     }
 
+    public static BitSet only(int cpu) {
+        var cpus = new BitSet();
+        cpus.set(cpu);
+        return cpus;
+    }
+
     public static BitSet parse(String text) {
         var cpus = new BitSet();
         for (String part : text.isBlank() ? new String[0] : text.split(",", -1)) {

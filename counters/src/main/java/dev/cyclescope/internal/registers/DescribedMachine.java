@@ -48,9 +48,7 @@ record DescribedMachine(CpuId id, String type) implements Machine {
 
     @Override
     public BitSet core(int cpu) {
-        var alone = new BitSet();
-        alone.set(cpu);
-        return alone;
+        return CpuList.only(cpu);
     }
 
     @Override

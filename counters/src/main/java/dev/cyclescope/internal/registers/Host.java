@@ -4,7 +4,6 @@ import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.events.CpuId;
 import dev.cyclescope.internal.events.Processor;
 import dev.cyclescope.internal.linux.Kernel;
-import java.nio.file.Path;
 
 /// A machine, the names of its events, and whether its registers are really to be written.
 public record Host(Machine machine, Processor processor, boolean dryRun) {
@@ -23,10 +22,6 @@ public record Host(Machine machine, Processor processor, boolean dryRun) {
 
     public Host dry() {
         return new Host(machine, processor, true);
-    }
-
-    public Host withLists(Path lists) {
-        return new Host(machine, processor.withLists(lists), dryRun);
     }
 
     /// For a dry run, one that only remembers its writes.

@@ -1,7 +1,6 @@
 package dev.cyclescope.internal.doctor;
 
 import dev.cyclescope.CyclescopeException;
-import dev.cyclescope.bts.BtsDecoder;
 import dev.cyclescope.doctor.SelfTest;
 import dev.cyclescope.flow.FlowSink;
 import dev.cyclescope.flow.FlowTotals;
@@ -9,7 +8,6 @@ import dev.cyclescope.internal.perfdata.Packer;
 import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.process.CannotRunException;
 import dev.cyclescope.process.ScratchFolder;
-import dev.cyclescope.pt.PtDecoder;
 import dev.cyclescope.sampling.Target;
 import dev.cyclescope.tracing.TraceMechanism;
 import dev.cyclescope.tracing.TraceOptions;
@@ -88,7 +86,7 @@ final class TraceTests {
             tracer.command().orElseThrow().onExit().join();
         }
         try (var data = PerfData.open(recording)) {
-            return (PtDecoder.holdsTrace(data) ? PtDecoder.of(data) : BtsDecoder.of(data)).branches(new FlowSink() {});
+            return Tracer.decode(data).branches(new FlowSink() {});
         }
     }
 
