@@ -30,6 +30,7 @@ class RecordTest {
             #include <pthread.h>
             #include <signal.h>
             #include <stdlib.h>
+            #include <stdlib.h>
             #include <string.h>
             #include <sys/mman.h>
             #include <sys/wait.h>
@@ -45,7 +46,7 @@ class RecordTest {
                     volatile char *pages = mmap((void *) 0x70000000, 1 << 20, 3, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
                     if (mode[0] == 'f') kill(getppid(), SIGSTOP);
                     for (int i = 0; i < 8; i++) pages[i << 16] = 1;
-                    for (int i = 0; i < 1000; i++) pages[16] = 1;
+                    for (int i = argc > 2 ? atoi(argv[2]) : 1000; i; i--) pages[16] = 1;
                     kill(getppid(), SIGCONT);
                     return 0;
                 }
@@ -118,6 +119,27 @@ class RecordTest {
         assertThat(lines).filteredOn((WRITES + " 70000010 main")::equals).hasSize(1000);
         assertThat(Outcome.of("perf", "script", "-F", "event,addr", "-i", file).output())
                 .containsPattern("page-faults: +70070000");
+    }
+
+    /// Records then straddle the ends of the ring, and of each piece that is written.
+    @ParameterizedTest
+    @ValueSource(strings = {"16K", "4M"})
+    void megabytesOfRecordsArriveWhole(String ring) {
+        JsonNode summary = Cli.json(Outcome.of(command("-gd", "-m", ring, "-e", WRITES, PROGRAM, "touch", 30_000))
+                .err());
+        assertThat(summary.get("samples").asLong() + summary.get("lost").asLong())
+                .isBetween(30_000L, 30_010L);
+        assertThat(dump("addr,sym")).hasSize(summary.get("samples").asInt()).containsOnly("70000010 main");
+        assertThat(Outcome.of("perf", "script", "-G", "-F", "tid", "-i", file).output())
+                .hasLineCount(summary.get("samples").asInt());
+    }
+
+    @Test
+    void theCommandDoesNotInheritTheRecordersShortTimeSlice() {
+        assumeTrue(Outcome.of("cat", "/proc/self/sched").out().contains("se.slice"), "the kernel shows no time slices");
+        String usual = Outcome.of("grep", "se.slice", "/proc/self/sched").output();
+        assertThat(Outcome.of(command("grep", "se.slice", "/proc/self/sched")).output())
+                .isEqualTo(usual);
     }
 
     /// The program stops the recorder while it overfills the ring.
