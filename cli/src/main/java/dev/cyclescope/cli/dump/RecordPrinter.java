@@ -14,18 +14,16 @@ import dev.cyclescope.symbols.AddressCache;
 import dev.cyclescope.symbols.Location;
 import dev.cyclescope.symbols.Symbols;
 import dev.cyclescope.symbols.ThreadView;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /// Prints a line for each record. A field that a record lacks is a dash.
 final class RecordPrinter {
-    @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Names(byte[] symbol, byte[] dso) {}
+    private static final int NOT_LOOKED_UP = -1;
 
     private final RecordField[] fields;
     private final SampleFilter filter;
@@ -36,13 +34,14 @@ final class RecordPrinter {
     private final IdentityHashMap<RecordedEvent, Boolean> acceptedEvents = new IdentityHashMap<>();
     private final Map<String, byte[]> encoded = new HashMap<>();
     private final Map<Frame, Integer> numbers = new HashMap<>();
-    private final List<Names> names = new ArrayList<>();
     private final AddressCache addresses = new AddressCache(this::number);
     private final long[] chain = new long[Sample.LONGEST_CALL_CHAIN];
     private String lastComm = "";
     private byte[] lastCommText = encode(lastComm);
-    /// Those of this line's sample, once a column has needed them.
-    private @Nullable Names sampleNames;
+    /// Each function's symbol and then its file. An object for the pair would cost a cache miss for each line.
+    private byte[][] names = new byte[256][];
+    /// Where those of this line's sample are, once a column has needed them.
+    private int sampleNames;
 
     RecordPrinter(List<RecordField> fields, SampleFilter filter, boolean samplesOnly, Symbols symbols, Lines lines) {
         this.fields = fields.toArray(new RecordField[0]);
@@ -68,7 +67,7 @@ final class RecordPrinter {
     }
 
     private void line(Records record) {
-        sampleNames = null;
+        sampleNames = NOT_LOOKED_UP;
         for (RecordField field : fields) {
             switch (field) {
                 case PID -> id(record, record.pid());
@@ -99,10 +98,10 @@ final class RecordPrinter {
             lines.missing();
             return;
         }
-        if (sampleNames == null) {
+        if (sampleNames == NOT_LOOKED_UP) {
             sampleNames = namesAt(record, record.sample().ip());
         }
-        lines.text(field == RecordField.SYM ? sampleNames.symbol : sampleNames.dso);
+        lines.text(names[field == RecordField.SYM ? sampleNames : sampleNames + 1]);
     }
 
     /// The kernel itself writes -1 for a thread that has nearly gone.
@@ -186,7 +185,8 @@ final class RecordPrinter {
             }
             separate(printed++, named ? ';' : ',');
             if (named) {
-                lines.text(namesAt(record, chain[i]).symbol);
+                int at = namesAt(record, chain[i]);
+                lines.text(names[at]);
             } else {
                 lines.hex(chain[i]);
             }
@@ -237,14 +237,17 @@ final class RecordPrinter {
         return encoded.computeIfAbsent(text.isEmpty() ? "-" : text, Lines::encode);
     }
 
-    private Names namesAt(Records record, long address) {
-        return names.get(addresses.get(threads.of(record).space(), record.outsideHost() ? 0 : address, record.time()));
+    private int namesAt(Records record, long address) {
+        return addresses.get(threads.of(record).space(), record.outsideHost() ? 0 : address, record.time());
     }
 
     private int number(Location location) {
         return numbers.computeIfAbsent(Frame.of(location), frame -> {
-            names.add(new Names(Lines.encode(frame.symbol()), encode(frame.dso())));
-            return names.size() - 1;
+            int at = 2 * numbers.size();
+            names = at == names.length ? Arrays.copyOf(names, 2 * at) : names;
+            names[at] = Lines.encode(frame.symbol());
+            names[at + 1] = encode(frame.dso());
+            return at;
         });
     }
 }
