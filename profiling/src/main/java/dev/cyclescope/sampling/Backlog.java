@@ -25,7 +25,9 @@ final class Backlog {
 
     /// Takes all that the ring holds after `tail`, and returns its new tail.
     long take(Ring ring, long tail) {
-        for (long head = ring.head(); tail < head; ) {
+        long head = ring.head();
+        // An empty ring takes the same path, so that a rehearsal compiles it.
+        do {
             int bytes = (int) Math.min(head - tail, BYTES - size);
             ring.copy(tail, records, size, bytes);
             size += bytes;
@@ -34,7 +36,7 @@ final class Backlog {
             if (size == BYTES) {
                 passOn();
             }
-        }
+        } while (tail < head);
         return tail;
     }
 

@@ -1,6 +1,7 @@
 package dev.cyclescope.sampling;
 
 import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.internal.counting.Jit;
 import dev.cyclescope.internal.linux.Descriptors;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.PerfEvent;
@@ -22,12 +23,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /// One recording, from opening its events to finishing its file. It runs on a thread of its own, which is not sampled.
 final class Recorder {
     /// The most that a recorder that is killed leaves unsaved.
     private static final int SAVE_MILLIS = 200;
+
+    private static final int SMALL_RING_BYTES = 128 << 10;
+    private static final int REHEARSALS = 5000;
+    private static final AtomicBoolean REHEARSED = new AtomicBoolean();
 
     /// Completes with the command, if there is one, once sampling has begun.
     final CompletableFuture<Optional<Child>> started = new CompletableFuture<>();
@@ -96,6 +102,9 @@ final class Recorder {
             var backlog = new Backlog(writer, observer);
             Descriptors.closeOnExec(file);
             proc.describeKernel(content -> writer.write(content, 0));
+            if (rings.bytes() <= SMALL_RING_BYTES && !REHEARSED.getAndSet(true)) {
+                rehearse(rings, poller, backlog);
+            }
             if (!target.isCommand()) {
                 events.forEachLeader(PerfEvent::enable);
             }
@@ -132,6 +141,15 @@ final class Recorder {
         } finally {
             observer.jit.stop();
         }
+    }
+
+    /// Small rings can wake the recorder thousands of times a second, and overflow while its code is being compiled.
+    private static void rehearse(Rings rings, Poller poller, Backlog backlog) {
+        for (int i = 0; i < REHEARSALS; i++) {
+            poller.await(0);
+            rings.drain(backlog);
+        }
+        Jit.awaitIdle();
     }
 
     private void drainUntilStopped(Rings rings, Poller poller, Backlog backlog) {
