@@ -51,7 +51,7 @@ final class RecordBenchmark {
                     () -> record(List.of("perf", "record", "-N", "-B", "--no-bpf-event"), settings, program),
                     () -> record(List.of(Checkout.resolve("cyclescope").toString(), "record"), settings, program),
                     () -> new Run(Double.parseDouble(Outcome.of(program).output()), 0));
-            Rounds<Run> rounds = Experiment.DEFAULT.withRounds(10, 30).run(arms, Run::millis);
+            Rounds<Run> rounds = Experiment.DEFAULT.withRounds(30, 30).run(arms, Run::millis);
             Estimate change = rounds.change(1, Run::millis);
             System.out.printf(
                     Locale.ROOT,

@@ -9,16 +9,20 @@ import java.lang.foreign.MemorySegment;
 /// Whatever runs at each wake-up is soon compiled, on a CPU that the sampled program wants. So a wake-up only copies
 /// into this array, and the rest is done for many at once.
 final class Backlog {
-    /// Several times the longest record.
-    private static final int BYTES = 512 << 10;
+    /// Twice the longest record.
+    private static final int LEAST_BYTES = 128 << 10;
 
-    private final byte[] records = new byte[BYTES];
+    private static final int MOST_BYTES = 512 << 10;
+
+    private final byte[] records;
     private final PerfDataWriter writer;
     private final Observer observer;
     private int size;
     private boolean roundIsOpen;
 
-    Backlog(PerfDataWriter writer, Observer observer) {
+    /// A ring must not fill while the backlog is being written, so small rings get a small one.
+    Backlog(long ringBytes, PerfDataWriter writer, Observer observer) {
+        this.records = new byte[Math.clamp(ringBytes, LEAST_BYTES, MOST_BYTES)];
         this.writer = writer;
         this.observer = observer;
     }
@@ -28,12 +32,12 @@ final class Backlog {
         long head = ring.head();
         // An empty ring takes the same path, so that a rehearsal compiles it.
         do {
-            int bytes = (int) Math.min(head - tail, BYTES - size);
+            int bytes = (int) Math.min(head - tail, records.length - size);
             ring.copy(tail, records, size, bytes);
             size += bytes;
             tail += bytes;
             ring.release(tail);
-            if (size == BYTES) {
+            if (size == records.length) {
                 passOn();
             }
         } while (tail < head);

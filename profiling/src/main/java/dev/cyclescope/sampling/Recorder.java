@@ -99,7 +99,7 @@ final class Recorder {
         var observer = new Observer(plan, proc, options.jvmNames && !target.wholeCpus());
         try (var writer = PerfDataWriter.create(file, events.describe());
                 Poller poller = rings.poller()) {
-            var backlog = new Backlog(writer, observer);
+            var backlog = new Backlog(rings.bytes(), writer, observer);
             Descriptors.closeOnExec(file);
             proc.describeKernel(content -> writer.write(content, 0));
             if (rings.bytes() <= SMALL_RING_BYTES && !REHEARSED.getAndSet(true)) {
