@@ -66,12 +66,13 @@ public final class CallWindow implements CallSink {
     /// Work that straddles an end of the window counts in proportion to its time inside.
     @Override
     public void ran(long instructions, long duration, long time) {
-        long end = Math.min(time, filter.toNanos());
+        long last = Math.min(time, filter.toNanos());
         long start = Math.max(time - duration, filter.fromNanos());
-        if (start <= end && reach(end)) {
-            long inside = end - start;
+        if (start <= last && reach(last)) {
+            // The window's last nanosecond is all inside it.
+            long inside = (last < time ? last + 1 : time) - start;
             long share = inside == duration ? instructions : Math.round((double) instructions * inside / duration);
-            sink.ran(share, inside, end);
+            sink.ran(share, inside, last);
         }
         reach(time);
     }

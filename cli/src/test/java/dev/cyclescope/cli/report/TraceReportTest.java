@@ -210,7 +210,7 @@ class TraceReportTest {
                     .at("/events/0/instructions")
                     .asLong();
         }
-        assertThat(sum).isCloseTo(calls.truth("instructions"), within(5L));
+        assertThat(sum).isCloseTo(calls.truth("instructions"), within(1L));
     }
 
     @Test
