@@ -22,6 +22,11 @@
       <artifactId>jspecify</artifactId>
     </dependency>
     <dependency>
+      <!-- The fake machines use it. -->
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.cyclescope</groupId>
       <artifactId>cyclescope-cli</artifactId>
       <version>${project.version}</version>
