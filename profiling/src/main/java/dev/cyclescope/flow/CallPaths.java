@@ -58,7 +58,7 @@ final class CallPaths {
 
         private int root() {
             return profile.root(
-                    new Origin(thread.command(), thread.pid(), thread.tid(), options.byCpu() ? thread.cpu() : -1));
+                    new Origin(thread.command(), thread.pid(), thread.tid(), thread.cpu()).keeping(options.keys()));
         }
 
         @Override

@@ -39,7 +39,8 @@ public final class TraceReport {
     /// Only each function's own figures, with all threads together. For Intel PT this takes half the work of a tree,
     /// and gains from any number of cores.
     public static TraceReport flat(Trace trace) {
-        var report = new TraceReport(new ReportOptions(SymbolOptions.DEFAULT, SampleFilter.ALL, false, false), trace);
+        var report = new TraceReport(
+                new ReportOptions(SymbolOptions.DEFAULT, SampleFilter.ALL, false, ReportOptions.DEFAULT.keys()), trace);
         // The intervals between values need each thread's order.
         trace.countFunctions()
                 .filter(counts -> counts.totals().values() == 0)

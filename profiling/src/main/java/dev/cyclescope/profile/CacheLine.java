@@ -27,6 +27,10 @@ public final class CacheLine {
         users.add(user);
     }
 
+    boolean isFirstUser(int tid, int offset) {
+        return users.getFirst().tid == tid && users.getFirst().offset == offset;
+    }
+
     /// -1 for the kernel's memory.
     public int pid() {
         return pid;

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.agrona.collections.IntArrayList;
@@ -34,7 +35,7 @@ public final class Collapsed {
     /// @param leastShare a callee with a smaller share of the whole counts as its caller's own code
     static void write(
             Profile threads, int metric, double leastShare, UnaryOperator<String> spelling, OutputStream out) {
-        Profile profile = threads.select(origin -> new Origin(origin.comm(), -1, -1, -1), _ -> true);
+        Profile profile = threads.select(origin -> origin.keeping(Set.of()), _ -> true);
         var writer = new Collapsed(profile, spelling);
         var walk = new Walk(profile);
         long[] totals = profile.totals();

@@ -25,8 +25,10 @@ public final class MemoryAccesses {
     private final Map<Frame, Accesses> byCode = new LinkedHashMap<>();
     private final List<CacheLine> lines = new ArrayList<>();
     private final Triples lineNumbers = new Triples();
-    private final Triples userNumbers = new Triples();
-    private int users;
+    /// Most lines have only one user, which is therefore left out.
+    private final Triples laterUsers = new Triples();
+
+    private int laterUserCount;
     private int recording;
 
     MemoryAccesses() {}
@@ -62,11 +64,18 @@ public final class MemoryAccesses {
                     Frame.of(space.locate(address, record.time())).label()));
         }
         int offset = (int) address & (CacheLine.BYTES - 1);
-        if (userNumbers.number(number, record.tid(), offset) == users) {
-            users++;
-            lines.get(number).add(new CacheLine.User(record.tid(), offset, code));
+        CacheLine line = lines.get(number);
+        if (line.accesses().samples() == 0
+                || (!line.isFirstUser(record.tid(), offset) && isNewUser(number, record.tid(), offset))) {
+            line.add(new CacheLine.User(record.tid(), offset, code));
         }
-        lines.get(number).accesses().add(source, cycles);
+        line.accesses().add(source, cycles);
+    }
+
+    private boolean isNewUser(int line, int tid, int offset) {
+        boolean isNew = laterUsers.number(line, tid, offset) == laterUserCount;
+        laterUserCount += isNew ? 1 : 0;
+        return isNew;
     }
 
     public boolean isEmpty() {

@@ -41,10 +41,11 @@ public final class Rows {
                 .toArray();
         groupOfOrigin = profile.origins().stream()
                 .mapToInt(origin -> originGroups.of(new Origin(
-                        keys.contains(SortKey.COMM) ? origin.comm() : "",
-                        keys.contains(SortKey.PID) ? origin.pid() : -1,
-                        keys.contains(SortKey.TID) ? origin.tid() : -1,
-                        keys.contains(SortKey.CPU) ? origin.cpu() : -1)))
+                                keys.contains(SortKey.COMM) ? origin.comm() : "",
+                                origin.pid(),
+                                origin.tid(),
+                                origin.cpu())
+                        .keeping(keys)))
                 .toArray();
     }
 

@@ -32,6 +32,7 @@ final class Stacks {
 
     final Profile profile;
     private final ReportOptions options;
+    private final boolean byCpu;
     private final AddressCache frames;
     private final long[] chain;
     private @Nullable Trail[] trails = new Trail[16];
@@ -40,6 +41,7 @@ final class Stacks {
     Stacks(Profile profile, ReportOptions options, long[] chain) {
         this.profile = profile;
         this.options = options;
+        this.byCpu = options.byCpu();
         this.chain = chain;
         this.frames = new AddressCache(location -> profile.frame(Frame.of(location)));
     }
@@ -69,11 +71,12 @@ final class Stacks {
             trail = new Trail();
             trails[thread.index()] = trail;
         }
-        int cpu = options.byCpu() ? record.cpu() : Records.ABSENT;
+        int cpu = byCpu ? record.cpu() : Records.ABSENT;
         if (trail.thread != thread || trail.cpu != cpu) {
             trail.thread = thread;
             trail.cpu = cpu;
-            trail.root = profile.root(new Origin(thread.comm(), record.pid(), record.tid(), cpu));
+            trail.root =
+                    profile.root(new Origin(thread.comm(), record.pid(), record.tid(), cpu).keeping(options.keys()));
             trail.length = 0;
         }
         return trail;

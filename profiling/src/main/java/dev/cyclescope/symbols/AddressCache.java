@@ -38,7 +38,7 @@ public final class AddressCache {
     }
 
     public int get(AddressSpace space, long address, long time) {
-        int generation = space.generation();
+        int generation = space.generationAt(address);
         long moment = time < 0 || time == Long.MAX_VALUE ? Long.MAX_VALUE - 1 : time;
         int at = find(hash(address >>> BLOCK_BITS, generation), address, generation, moment);
         last = at != NONE ? at : findOrAdd(space, address, time, moment);
@@ -82,7 +82,7 @@ public final class AddressCache {
     }
 
     private int findOrAdd(AddressSpace space, long address, long time, long moment) {
-        int generation = space.generation();
+        int generation = space.generationAt(address);
         int at = find(hash(address, generation), address, generation, moment);
         if (at != NONE) {
             return at;

@@ -6,7 +6,12 @@ import org.jspecify.annotations.Nullable;
 
 /// The mappings of a process between two changes, with those of the kernel behind them. It never changes.
 public final class AddressSpace {
+    /// No process has this generation.
+    private static final int OF_THE_KERNEL = -1;
+
     private final @Nullable Ranges<Mapping> own;
+    /// Negative addresses below this one are not in the process's own mappings. Its vsyscall page is above the kernel.
+    private final long endOfKernel;
     private final @Nullable Ranges<Mapping> kernel;
     private final int generation;
     private final long since;
@@ -15,6 +20,8 @@ public final class AddressSpace {
     AddressSpace(
             @Nullable Ranges<Mapping> own, @Nullable Ranges<Mapping> kernel, int generation, long since, long until) {
         this.own = own;
+        Ranges<Mapping> high = Ranges.firstEndingAfter(own, Long.MIN_VALUE);
+        this.endOfKernel = high == null ? 0 : high.start() < 0 ? high.start() : Long.MIN_VALUE;
         this.kernel = kernel;
         this.generation = generation;
         this.since = since;
@@ -25,6 +32,11 @@ public final class AddressSpace {
     /// learnt about code in one may be kept for the others.
     public int generation() {
         return generation;
+    }
+
+    /// The same, except that all spaces agree on the kernel's addresses.
+    int generationAt(long address) {
+        return address < endOfKernel ? OF_THE_KERNEL : generation;
     }
 
     public long since() {

@@ -33,6 +33,16 @@ record Ranges<T>(
         return node;
     }
 
+    static <T> @Nullable Ranges<T> firstEndingAfter(@Nullable Ranges<T> tree, long address) {
+        Ranges<T> first = null;
+        for (Ranges<T> node = tree; node != null; ) {
+            boolean after = less(address, node.end);
+            first = after ? node : first;
+            node = after ? node.left : node.right;
+        }
+        return first;
+    }
+
     /// Visits, by address, the ranges that overlap the given one.
     static <T> void visit(@Nullable Ranges<T> tree, long start, long end, Consumer<Ranges<T>> visitor) {
         if (tree == null) {

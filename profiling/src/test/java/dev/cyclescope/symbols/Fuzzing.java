@@ -39,7 +39,7 @@ public final class Fuzzing {
                     UnaryOperator.identity()),
             SampleFilter.ALL,
             true,
-            false);
+            ReportOptions.DEFAULT.keys());
 
     private static final PerfData CLOCKED = new MadeUp(attr -> attr.clock(1)).open();
     private static String parser = "";

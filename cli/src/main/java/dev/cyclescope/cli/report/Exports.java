@@ -8,11 +8,13 @@ import dev.cyclescope.profile.Collapsed;
 import dev.cyclescope.profile.Flame;
 import dev.cyclescope.profile.Pprof;
 import dev.cyclescope.profile.Profile;
+import dev.cyclescope.profile.SortKey;
 import dev.cyclescope.pt.TraceFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -30,6 +32,11 @@ final class Exports {
 
     List<Path> files() {
         return Stream.of(flame, collapsed, pprof).filter(Objects::nonNull).toList();
+    }
+
+    /// What the exports tell apart, besides the names of threads.
+    Set<SortKey> keys() {
+        return pprof == null ? Set.of() : Set.of(SortKey.PID, SortKey.TID);
     }
 
     void check(List<Path> inputs) {

@@ -9,6 +9,7 @@ import dev.cyclescope.profile.Profile;
 import dev.cyclescope.profile.ReportOptions;
 import dev.cyclescope.profile.SortKey;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -76,8 +77,9 @@ public final class ReportCommand implements Action {
     }
 
     private Findings read() {
-        var options = new ReportOptions(
-                inputs.symbols(), inputs.filter(), !view.selfOnly, view.keys().contains(SortKey.CPU));
+        var keys = new HashSet<>(view.keys());
+        keys.addAll(exports.keys());
+        var options = new ReportOptions(inputs.symbols(), inputs.filter(), !view.selfOnly, keys);
         var gatherer = new Gatherer(options, needsOnlyFunctions(options), timeline);
         for (Path file : inputs.files()) {
             try (Recording recording = traces.open(file, options.symbols())) {
