@@ -33,6 +33,8 @@ public final class Records {
     private int type;
     private int misc;
     private int size;
+    /// The bytes of the record that are in `words`.
+    private int held;
 
     Records(String source, MemorySegment data, EventTable events, Route route) {
         this.source = source;
@@ -73,6 +75,7 @@ public final class Records {
         type = (int) header;
         misc = (int) (header >>> 32) & 0xFFFF;
         size = (int) (header >>> 48);
+        held = Window.heldBytes(size);
     }
 
     void identify() {
@@ -84,12 +87,16 @@ public final class Records {
 
     /// The word at an offset within the record.
     long word(int offset) {
-        return (offset & 7) == 0 ? words[first + (offset >> 3)] : raw.i64(offset);
+        return (offset & 7) == 0 && offset < held ? words[first + (offset >> 3)] : raw.i64(offset);
     }
 
     /// @param offset a multiple of 8
     void copyWords(int offset, long[] into, int count) {
-        System.arraycopy(words, first + (offset >> 3), into, 0, count);
+        if (offset + count * Long.BYTES <= held) {
+            System.arraycopy(words, first + (offset >> 3), into, 0, count);
+        } else {
+            raw.copyWords(offset, into, count);
+        }
     }
 
     /// The size with the payload that follows some records; negative if that is absurd. The record must be whole.

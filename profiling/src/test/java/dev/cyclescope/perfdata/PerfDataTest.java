@@ -24,6 +24,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -226,6 +227,36 @@ class PerfDataTest {
             }
             assertThat(sum).isEqualTo(2_100_000);
             assertThat(allocated).isLessThan(200_000);
+        }
+    }
+
+    @Test
+    void shortAndLongRecordsAreReadWhole() {
+        var random = new Random(3);
+        var made = new MadeUp(SampleField.CALLCHAIN, SampleField.DATA_SRC);
+        int[] lengths =
+                random.ints(500, 0, 13).map(bits -> random.nextInt(1 << bits)).toArray();
+        for (int length : lengths) {
+            // The chain's length, its entries, and the data source after them.
+            made.sample(
+                    1, length, LongStream.rangeClosed(length, 2L * length + 1).toArray());
+        }
+        try (var data = made.open()) {
+            long[] chain = new long[Sample.LONGEST_CALL_CHAIN];
+            for (Records record : List.of(data.records(), data.recordsByTime())) {
+                var seen = IntStream.builder();
+                while (record.next()) {
+                    if (record.isSample()) {
+                        int length = record.sample().callChain(chain);
+                        seen.add(length);
+                        assertThat(Arrays.copyOf(chain, length))
+                                .isEqualTo(LongStream.rangeClosed(length + 1L, 2L * length)
+                                        .toArray());
+                        assertThat(record.sample().get(SampleField.DATA_SRC)).isEqualTo(2L * length + 1);
+                    }
+                }
+                assertThat(seen.build().toArray()).isEqualTo(lengths);
+            }
         }
     }
 

@@ -93,6 +93,11 @@ public final class RecordCursor {
         return data.asSlice(position + offset, bytes);
     }
 
+    /// Not for rings.
+    public void copyWords(int offset, long[] into, int count) {
+        MemorySegment.copy(data, JAVA_LONG_UNALIGNED, position + offset, into, 0, count);
+    }
+
     /// A copy of the record from `offset` up to `end`.
     public byte[] bytes(int offset, int end) {
         byte[] copy = new byte[Math.max(0, end - offset)];
