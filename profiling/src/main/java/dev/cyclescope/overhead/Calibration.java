@@ -12,6 +12,7 @@ import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.Libc;
 import dev.cyclescope.internal.linux.Memory;
 import dev.cyclescope.internal.linux.Pages;
+import dev.cyclescope.internal.linux.Scheduling;
 import dev.cyclescope.internal.records.EventAttr;
 import dev.cyclescope.sampling.SamplingOptions;
 import java.io.IOException;
@@ -113,7 +114,7 @@ final class Calibration {
         try (Lab lab = Lab.real()) {
             var bench = new Bench(lab, lab.cores(Set.of()).getFirst(), new Overhead(), "", 0, new HashMap<>());
             SamplingOptions options = probe.copy();
-            Workload work = work(bench, options);
+            Workload work = withoutWaiting(work(bench, options));
             Supplier<Double> pair = () -> {
                 double before = bench.unsampled(work);
                 Bench.Sampled run = bench.sampled(work, options);
@@ -135,7 +136,7 @@ final class Calibration {
         return cost;
     }
 
-    private Workload work(Bench bench, SamplingOptions options) {
+    private Workload.Loop work(Bench bench, SamplingOptions options) {
         if (kind == Kind.BREAKPOINT) {
             var loop = new KnownLoop(kernel);
             options.events("mem:0x" + Long.toHexString(loop.storeAddress()) + "/8:w:u");
@@ -146,7 +147,19 @@ final class Calibration {
                 : bench.loop(WorkLoop.Kind.MIXED, bench.turns(WorkLoop.Kind.MIXED, RUN_NANOS));
     }
 
-    private static Workload timed(Runnable work) {
+    /// On a busy machine, the turns of other threads would swamp the cost.
+    private static Workload withoutWaiting(Workload.Loop work) {
+        return new Workload.Loop(
+                work.name(),
+                () -> {
+                    long before = Scheduling.waitedNanos();
+                    long nanos = work.nanos().getAsLong();
+                    return nanos - (Scheduling.waitedNanos() - before);
+                },
+                work.takenBranches());
+    }
+
+    private static Workload.Loop timed(Runnable work) {
         return new Workload.Loop(
                 "",
                 () -> {

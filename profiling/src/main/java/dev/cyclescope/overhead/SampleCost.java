@@ -5,6 +5,7 @@ import dev.cyclescope.events.Event;
 import dev.cyclescope.experiment.Estimate;
 import dev.cyclescope.internal.records.EventAttr;
 import dev.cyclescope.sampling.SamplingOptions;
+import java.util.Optional;
 
 /// What one sample costs the program that is sampled, from a quick calibration that is kept for a day.
 ///
@@ -18,14 +19,26 @@ public final class SampleCost {
     /// How far a calibration's interval may reach either way, as a fraction of the cost.
     private static final double FOR_A_BUDGET = 0.12;
 
+    private static final double FOR_AN_ESTIMATE = 0.6;
+    /// The cheapest samples are lost in the noise of any machine. An interval this narrow still shows them cheap.
+    private static final double NEGLIGIBLE_NANOS = 1000;
+
     private SampleCost() {}
 
     /// A rough figure in nanoseconds. The first call for such options takes about a third of a second.
     ///
-    /// @throws CyclescopeException if the options' events are unknown or refused
+    /// @throws CyclescopeException if the options' events are unknown or refused, or the machine is too busy
     public static Estimate nanos(SamplingOptions options) {
         var calibration = new Calibration(options);
-        return calibration.cached().orElseGet(() -> calibration.measure(0.3, 0.2));
+        return calibration
+                .cached()
+                .filter(SampleCost::isMoreThanNoise)
+                .or(() -> Optional.of(calibration.measure(0.3, 0.2)).filter(SampleCost::isMoreThanNoise))
+                .orElseThrow(() -> new CyclescopeException("this machine is too busy to find what a sample costs"));
+    }
+
+    private static boolean isMoreThanNoise(Estimate cost) {
+        return isWithin(cost, FOR_AN_ESTIMATE) || cost.high() - cost.low() <= NEGLIGIBLE_NANOS;
     }
 
     /// The samples a second, for each event, that slow a program by somewhat less than `budget`, as in 0.02 for 2%.

@@ -120,12 +120,11 @@ class OverheadTest {
                 .isEqualTo(2);
     }
 
-    private JsonNode record(String budget) {
+    private JsonNode record(String rate) {
         var command = new ProcessBuilder(Cli.command(
                 "record",
                 "--json",
-                "--max-overhead",
-                budget,
+                rate,
                 "-e",
                 "cpu-clock",
                 "-o",
@@ -139,17 +138,21 @@ class OverheadTest {
 
     @Test
     void recordTakesItsRateAndItsEstimateFromTheCachedCalibration() throws IOException {
-        record("5%");
+        record("--max-overhead=5%");
         Path cache = folder.resolve("cyclescope/sample-costs")
                 .toFile()
                 .listFiles()[0]
                 .toPath();
         Files.write(cache, List.of(Files.readAllLines(cache).getFirst(), "2000", "1900", "2100", "ns"));
-        JsonNode summary = record("2 %");
+        JsonNode summary = record("--max-overhead=2 %");
         // Samples of 2 us, for 70% of the budget.
         assertThat(summary.at("/events/0/frequency").asDouble()).isCloseTo(0.014 / 1.014 / 2e-6, withinPercentage(0.1));
         assertThat(summary.at("/estimated_cost/nanos").asDouble())
                 .isCloseTo(2000 * summary.get("samples").asDouble(), withinPercentage(1));
+        Files.write(cache, List.of(Files.readAllLines(cache).getFirst(), "123456", "-159000", "305000", "ns"));
+        assertThat(record("-F999").at("/estimated_cost/nanos_per_sample").toString())
+                .as("noise is not reused")
+                .doesNotStartWith("123456.");
         assertThat(Cli.runHere("record", "--max-overhead", "2%", "-F", "99", "true")
                         .status())
                 .isEqualTo(2);

@@ -15,6 +15,14 @@ public final class Scheduling {
 
     private Scheduling() {}
 
+    /// How long it has been ready to run while others had the CPU; 0 where the kernel does not tell.
+    public static long waitedNanos() {
+        return Kernel.real()
+                .text("/proc/thread-self/schedstat")
+                .map(fields -> Long.parseLong(fields.split(" ", -1)[1]))
+                .orElse(0L);
+    }
+
     /// For a thread that empties rings: from Linux 6.12, one with a shorter time slice runs as soon as it wakes, though
     /// it gets no more time in all. Threads and programs that it starts afterwards inherit the slice.
     public static void wakePromptly() {
