@@ -1,8 +1,10 @@
 package dev.cyclescope.cli;
 
 import dev.cyclescope.CyclescopeException;
+import dev.cyclescope.Units;
 import dev.cyclescope.cli.output.Terminal;
 import dev.cyclescope.process.CannotRunException;
+import dev.cyclescope.sampling.Demangler;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -71,6 +73,9 @@ public final class Main {
 
     private static int execute(Subcommand subcommand, String[] arguments, Terminal terminal) {
         Action action = subcommand.create();
+        if (action.runsAnotherProgram()) {
+            Thread.ofPlatform().daemon().start(Main::warmUp);
+        }
         var parser = new CommandLine(action)
                 .setCommandName("cyclescope " + subcommand.word())
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -96,5 +101,11 @@ public final class Main {
         } catch (UsageException usage) {
             throw new ParameterException(parser, usage.getMessage(), usage);
         }
+    }
+
+    /// The first native call and the first decimal take 30 ms, which can pass while the arguments are being parsed.
+    private static void warmUp() {
+        var _ = Demangler.demangle("_Z4warmIiEvv");
+        var _ = Units.decimal(0.5, 1);
     }
 }
