@@ -43,5 +43,14 @@ class LauncherTest {
         assertThat(second.output()).contains("1,000 iterations");
         assertThat(second.err()).isEmpty();
         assertThat(copy.resolve("target/launcher/current").toRealPath()).isEqualTo(build);
+
+        // Each of these gives the JVM other options.
+        Path recording = folder.resolve("perf.data");
+        String script = """
+                export CYCLESCOPE_JAVA_OPTIONS=-XX:AOTMode=on
+                "$0" record --no-estimate -e page-faults -c 1 -o "$1" true &&
+                    "$0" dump -F comm "$1" | uniq && "$0" dump -F comm - <"$1" | uniq
+                """;
+        assertThat(Outcome.of("sh", "-c", script, link, recording).output()).isEqualTo("true\ntrue\n");
     }
 }

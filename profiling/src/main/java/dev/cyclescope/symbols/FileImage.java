@@ -3,6 +3,7 @@ package dev.cyclescope.symbols;
 import dev.cyclescope.internal.perfdata.Bytes;
 import dev.cyclescope.internal.symbols.Elf;
 import dev.cyclescope.internal.symbols.RunningKernel;
+import dev.cyclescope.internal.threads.Once;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;

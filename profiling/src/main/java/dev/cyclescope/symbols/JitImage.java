@@ -1,5 +1,6 @@
 package dev.cyclescope.symbols;
 
+import dev.cyclescope.internal.threads.Once;
 import java.util.Optional;
 import java.util.function.Supplier;
 

@@ -1,6 +1,7 @@
 package dev.cyclescope.symbols;
 
 import dev.cyclescope.internal.perfdata.Order;
+import dev.cyclescope.internal.threads.Once;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

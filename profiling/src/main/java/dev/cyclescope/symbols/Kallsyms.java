@@ -1,6 +1,7 @@
 package dev.cyclescope.symbols;
 
 import dev.cyclescope.internal.symbols.RunningKernel;
+import dev.cyclescope.internal.threads.Once;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;

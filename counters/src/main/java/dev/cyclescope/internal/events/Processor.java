@@ -6,6 +6,7 @@ import dev.cyclescope.events.NamedEvent;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.Pmu;
 import dev.cyclescope.internal.records.EventAttr;
+import dev.cyclescope.internal.threads.Once;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -25,8 +26,8 @@ public final class Processor {
     private final @Nullable Path lists;
     private final List<NamedEvent> uncore;
     private final Supplier<Catalog> catalog;
-    private final Supplier<List<PmuFormat>> cores = once(this::findCores);
-    private final Supplier<List<PmuFormat>> pmus = once(this::findPmus);
+    private final Supplier<List<PmuFormat>> cores = new Once<>(this::findCores);
+    private final Supplier<List<PmuFormat>> pmus = new Once<>(this::findPmus);
 
     private Processor(
             @Nullable Kernel kernel, Supplier<Optional<CpuId>> id, @Nullable Path lists, List<NamedEvent> uncore) {
@@ -34,11 +35,11 @@ public final class Processor {
         this.id = id;
         this.lists = lists;
         this.uncore = uncore;
-        this.catalog = once(() -> new Catalog(id.get(), lists, uncore));
+        this.catalog = new Once<>(() -> new Catalog(id.get(), lists, uncore));
     }
 
     public static Processor of(Kernel kernel) {
-        return new Processor(kernel, once(() -> new CpuInfo(kernel).id()), null, List.of());
+        return new Processor(kernel, new Once<>(() -> new CpuInfo(kernel).id()), null, List.of());
     }
 
     /// A processor that is known only by what its vendor publishes.
@@ -56,16 +57,6 @@ public final class Processor {
     /// For programming the uncore without the kernel: its PMUs are then those of these events and of the lists.
     public Processor withUncore(List<NamedEvent> events) {
         return new Processor(kernel, id, lists, events);
-    }
-
-    private static <T> Supplier<T> once(Supplier<T> maker) {
-        var made = new ArrayList<T>(1);
-        return () -> {
-            if (made.isEmpty()) {
-                made.add(maker.get());
-            }
-            return made.getFirst();
-        };
     }
 
     /// Empty for a published processor.

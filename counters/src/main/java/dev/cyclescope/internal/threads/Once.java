@@ -1,18 +1,19 @@
-package dev.cyclescope.symbols;
+package dev.cyclescope.internal.threads;
 
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// A value that is made when the first thread asks for it.
-final class Once<T> {
+public final class Once<T> implements Supplier<T> {
     private final Supplier<T> maker;
     private volatile @Nullable T value;
 
-    Once(Supplier<T> maker) {
+    public Once(Supplier<T> maker) {
         this.maker = maker;
     }
 
-    T get() {
+    @Override
+    public T get() {
         T made = value;
         return made != null ? made : make();
     }
