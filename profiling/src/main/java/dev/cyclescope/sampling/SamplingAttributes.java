@@ -68,7 +68,10 @@ final class SamplingAttributes {
         add(attr, attr.type() == EventAttr.TYPE_TRACEPOINT ? SampleLayout.RAW | SampleLayout.CPU : 0);
         add(attr, options.dataAddresses ? SampleLayout.ADDR | SampleLayout.DATA_SRC : 0);
         add(attr, options.memory ? SampleLayout.WEIGHT_STRUCT : 0);
-        add(attr, options.callGraph == SamplingOptions.CallGraph.NONE ? 0 : SampleLayout.CALLCHAIN);
+        if (options.callGraph != SamplingOptions.CallGraph.NONE) {
+            // Recent kernels refuse call chains to an ordinary user unless the kernel's frames are excluded too.
+            add(attr, SampleLayout.CALLCHAIN).set(Flag.EXCLUDE_CALLCHAIN_KERNEL, attr.has(Flag.EXCLUDE_KERNEL));
+        }
         boolean lbrCalls = options.callGraph == SamplingOptions.CallGraph.LBR;
         long branchTypes = !lbrCalls
                 ? options.branchTypes

@@ -254,6 +254,13 @@ class RecordTest {
     }
 
     @Test
+    void anOrdinaryUserGetsCallChains() {
+        assertThat(Outcome.of(Sandbox.unprivileged(command("-g", PROGRAM))).status())
+                .isEqualTo(7);
+        assertThat(dump("stack")).anyMatch(stack -> stack.startsWith("in_main;main;"));
+    }
+
+    @Test
     void aRecordingThatCannotBeginLeavesEarlierOnesAlone() throws IOException {
         Files.writeString(file, "latest");
         Path old = Files.writeString(file.resolveSibling("perf.data.old"), "older");

@@ -62,6 +62,7 @@ public final class EventAttr {
         SAMPLE_ID_ALL(18),
         EXCLUDE_HOST(19),
         EXCLUDE_GUEST(20),
+        EXCLUDE_CALLCHAIN_KERNEL(21),
         EXCLUDE_CALLCHAIN_USER(22),
         MMAP2(23),
         COMM_EXEC(24),
