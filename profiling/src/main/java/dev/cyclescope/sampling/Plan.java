@@ -188,8 +188,12 @@ final class Plan {
         item.attr = attr;
     }
 
+    private int trialThread() {
+        return target.wholeCpus() ? OpenEvents.ANY_THREAD : Kernel.THIS_THREAD;
+    }
+
     private @Nullable SystemCallException tryOpen(Item item, EventAttr attr) {
-        int pid = target.wholeCpus() ? -1 : Kernel.THIS_THREAD;
+        int pid = trialThread();
         int cpu = item.cpus.nextSetBit(0);
         try (var leader = item.leader == null ? null : new PerfEvent(kernel, item.leader.attr, pid, cpu, null)) {
             new PerfEvent(kernel, attr, pid, cpu, leader).close();
@@ -200,7 +204,7 @@ final class Plan {
     }
 
     RefusedException refused(Item item, SystemCallException failure) {
-        Refusal refusal = Refusal.ofOpen(kernel, item.attr, failure);
+        Refusal refusal = Refusal.ofOpen(kernel, item.attr, trialThread(), failure);
         if (item.attr.get(EventAttr.Field.BRANCH_SAMPLE_TYPE) != 0
                 && (refusal.kind() == Refusal.Kind.UNSUPPORTED || refusal.kind() == Refusal.Kind.NO_PMU)) {
             refusal = new Refusal(

@@ -261,6 +261,13 @@ class RecordTest {
     }
 
     @Test
+    void anOrdinaryUserIsToldWhatForbidsWholeCpus() {
+        assumeTrue(Sandbox.paranoidLevel() > 0, "this kernel allows them");
+        assertThat(Outcome.of(Sandbox.unprivileged(command("-a", "true"))).err())
+                .contains("perf_event_paranoid is ");
+    }
+
+    @Test
     void aRecordingThatCannotBeginLeavesEarlierOnesAlone() throws IOException {
         Files.writeString(file, "latest");
         Path old = Files.writeString(file.resolveSibling("perf.data.old"), "older");
