@@ -61,6 +61,13 @@ class EventsCommandTest {
         assertThat(Cli.run(words.toArray()).err()).contains("did you mean my.event");
     }
 
+    @Test
+    void listsThatDoNotExistAreRefusedEvenIfNoNameNeedsThem() {
+        Outcome outcome = Cli.runHere("stat", "--event-lists", "/absent", "true");
+        assertThat(outcome.status()).isEqualTo(2);
+        assertThat(outcome.err()).contains("--event-lists", "/absent does not exist");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"0x004301a1", "4301A1H", "r01a1", "0x0053_01A1"})
     void decodeGivesFieldsAndNames(String value) {
