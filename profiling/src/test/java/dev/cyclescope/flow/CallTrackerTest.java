@@ -157,6 +157,6 @@ class CallTrackerTest {
                         .then(RETURN, A + 5, MAIN + 5)
                         .finish())
                 .isEqualTo("~main(~a(b()))");
-        assertThat(ran).isEqualTo(18);
+        assertThat(ran).as("both ends are included").isEqualTo(19);
     }
 }

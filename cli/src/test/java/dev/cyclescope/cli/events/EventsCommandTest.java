@@ -117,7 +117,7 @@ class EventsCommandTest {
             encode cycles --cpu-id skylake                  | 2 | not a CPU id
             list --into x                                   | 2 | are for fetch
             list no-such-word --cpu-id GenuineIntel-6-9E    | 1 | no event matches
-            list --event-lists /no/such/folder              | 1 | does not exist
+            list --event-lists /no/such/folder              | 2 | does not exist
             encode UOPS_RETIRED.MS --cpu-id AuthenticAMD-26-2 | 1 | did you mean ex_ret_ucode_ops?
             """)
     void aMistakeIsExplained(String arguments, int status, String message) {
