@@ -1,7 +1,5 @@
 package dev.cyclescope.internal.linux;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import dev.cyclescope.internal.records.RecordCursor;
 import dev.cyclescope.internal.records.UserPage;
 import java.lang.foreign.MemorySegment;
@@ -71,12 +69,7 @@ public final class Ring {
 
     /// Copies `bytes` bytes from a position on, across the wrap.
     public void copy(long position, byte[] target, int offset, int bytes) {
-        long start = position & (data.byteSize() - 1);
-        int beforeWrap = (int) Math.min(bytes, data.byteSize() - start);
-        MemorySegment.copy(data, JAVA_BYTE, start, target, offset, beforeWrap);
-        if (beforeWrap < bytes) {
-            MemorySegment.copy(data, JAVA_BYTE, 0, target, offset + beforeWrap, bytes - beforeWrap);
-        }
+        RecordCursor.copy(data, position & (data.byteSize() - 1), target, offset, bytes);
     }
 
     public RecordCursor cursor() {

@@ -101,10 +101,16 @@ public final class RecordCursor {
     /// A copy of the record from `offset` up to `end`.
     public byte[] bytes(int offset, int end) {
         byte[] copy = new byte[Math.max(0, end - offset)];
-        long start = (position + offset) & wrapMask;
-        int beforeWrap = (int) Math.min(copy.length, data.byteSize() - start);
-        MemorySegment.copy(data, JAVA_BYTE, start, copy, 0, beforeWrap);
-        MemorySegment.copy(data, JAVA_BYTE, 0, copy, beforeWrap, copy.length - beforeWrap);
+        copy(data, (position + offset) & wrapMask, copy, 0, copy.length);
         return copy;
+    }
+
+    /// Copies `bytes` bytes from `start` on, across the end of a ring.
+    public static void copy(MemorySegment ring, long start, byte[] target, int offset, int bytes) {
+        int beforeWrap = (int) Math.min(bytes, ring.byteSize() - start);
+        MemorySegment.copy(ring, JAVA_BYTE, start, target, offset, beforeWrap);
+        if (beforeWrap < bytes) {
+            MemorySegment.copy(ring, JAVA_BYTE, 0, target, offset + beforeWrap, bytes - beforeWrap);
+        }
     }
 }
