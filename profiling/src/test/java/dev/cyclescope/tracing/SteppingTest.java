@@ -126,6 +126,26 @@ class SteppingTest {
     }
 
     @Test
+    void givesEveryThreadItsTurn() {
+        Decoded decoded = step(stepping(), 0, program("""
+                static pthread_barrier_t all;
+                static void *run(void *unused) { pthread_barrier_wait(&all); work(3000); _exit(0); }
+                int main(void) {
+                    pthread_t thread;
+                    pthread_barrier_init(&all, 0, 8);
+                    for (int i = 1; i < 8; i++) pthread_create(&thread, 0, run, 0);
+                    run(0);
+                }
+                """));
+
+        assertThat(decoded.callsOf("leaf").stream()
+                        .collect(Collectors.groupingBy(Decoded.Branch::tid, Collectors.counting()))
+                        .values())
+                .hasSize(8)
+                .allMatch(calls -> calls > 1000);
+    }
+
+    @Test
     void followsForkAndExecFromAnyThread() {
         Path second = program("APART void second(void) { work(7); } int main(void) { second(); return 3; }");
         Path first = program("""
@@ -147,6 +167,32 @@ class SteppingTest {
         assertThat(decoded.callsOf("second").stream().map(Decoded.Branch::tid).distinct())
                 .hasSize(2);
         assertThat(decoded.callsOf("leaf")).hasSize(20 + 7 + 7);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"_exit(0)", "kill(getpid(), SIGKILL)", "execv(*next, next)"})
+    void followsThreadsToTheirEndWhereverTheyAreKilled(String ending) {
+        Path brief =
+                Gcc.HOST.program("void _start(void) { __asm__(\"syscall\" :: \"a\"(60)); }", "-static", "-nostdlib");
+        Path program = program("""
+                static char **next;
+                static void *busy(void *unused) { for (;;) getppid(); return 0; }
+                static void *end(void *turns) { work((long) turns); %s; return 0; }
+                int main(int argc, char **argv) {
+                    next = argv + 1;
+                    for (long round = 0; round < 100; round++) {
+                        if (!fork()) {
+                            pthread_t thread;
+                            for (int i = 0; i < 2; i++) pthread_create(&thread, 0, busy, 0);
+                            pthread_create(&thread, 0, end, (void *) (round & 3));
+                            busy(0);
+                        }
+                        wait(0);
+                    }
+                }
+                """.formatted(ending));
+
+        assertThat(step(stepping(), 0, program, brief).callsOf("leaf")).hasSize(25 * (1 + 2 + 3));
     }
 
     @Test

@@ -59,6 +59,11 @@ final class Registers {
         return syscall() >= 0 && -words[RAX] >= ERESTARTSYS && -words[RAX] <= ERESTART_RESTARTBLOCK;
     }
 
+    /// The kernel puts this result in place before it looks at the call.
+    boolean syscallHasNotRun() {
+        return syscall() >= 0 && -words[RAX] == Errno.ENOSYS;
+    }
+
     boolean syscallWasInterrupted() {
         return syscall() >= 0 && -words[RAX] == Errno.EINTR;
     }

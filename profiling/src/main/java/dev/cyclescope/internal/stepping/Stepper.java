@@ -11,9 +11,11 @@ import dev.cyclescope.internal.sampling.Proc;
 import dev.cyclescope.process.Exit;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
@@ -43,6 +45,7 @@ public final class Stepper {
 
     private final Int2ObjectHashMap<Tracee> tracees = new Int2ObjectHashMap<>();
     private final Map<Integer, Space> spaces = new HashMap<>();
+    private final SequencedMap<Integer, Stop> waiting = new LinkedHashMap<>();
     /// Stopped by job control.
     private final Set<Integer> listening = new HashSet<>();
 
@@ -89,7 +92,7 @@ public final class Stepper {
 
     /// Deals with a stop if there is one.
     public void poll() {
-        Stop stop = ptrace.next(false);
+        Stop stop = next(false);
         if (stop != null && !stop.equals(Stop.NO_TRACEES)) {
             handle(stop);
         }
@@ -104,7 +107,7 @@ public final class Stepper {
             }
             guarded(journal::saveNowAndThen);
             // Nothing can wake us from a wait, so we wait only for a stop that is sure to come.
-            Stop stop = ptrace.next(expected > 0 && !leaving);
+            Stop stop = next(expected > 0 && !leaving);
             if (Stop.NO_TRACEES.equals(stop)) {
                 break;
             } else if (stop != null) {
@@ -121,6 +124,22 @@ public final class Stepper {
             throw failure;
         }
         function.ifPresent(entries -> entries.verdict().ifPresent(notes::add));
+    }
+
+    /// The kernel always tells of the newest thread first, so two busy ones would starve the rest. Therefore all
+    /// that have stopped get their turn before any has a second.
+    private @Nullable Stop next(boolean wait) {
+        if (waiting.isEmpty()) {
+            Stop stop = ptrace.next(wait);
+            if (tracees.size() < 2 || stop == null || stop.equals(Stop.NO_TRACEES)) {
+                return stop;
+            }
+            for (; stop != null && !stop.equals(Stop.NO_TRACEES); stop = ptrace.next(false)) {
+                // A thread that is killed meanwhile has left its earlier stop.
+                waiting.put(stop.tid(), stop);
+            }
+        }
+        return waiting.pollFirstEntry().getValue();
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // The tracee may be waiting for this CPU.
@@ -184,7 +203,7 @@ public final class Stepper {
         } else if (stop.event() == Ptrace.EVENT_STOP) {
             atInterruption(tracee, stop.signal() != Ptrace.SIGTRAP);
         } else if (stop.event() == Ptrace.EVENT_EXIT) {
-            tracee.pause();
+            tracee.exits();
             detach(tid, 0);
         } else {
             tracee.inSyscall = true;

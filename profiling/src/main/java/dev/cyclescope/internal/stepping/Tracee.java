@@ -100,6 +100,14 @@ final class Tracee {
         restoreMask();
     }
 
+    /// Ends the trace at the thread's last stop. One that is killed as it enters a system call does not stop there.
+    void exits() {
+        if (route != null && registers.syscallHasNotRun() && route.reaches(registers.ip() - SYSCALL_BYTES)) {
+            entersSyscall();
+        }
+        pause();
+    }
+
     /// Ends the trace here, since what runs next is a signal handler, or is not traced.
     void pause() {
         catchUp(false);
