@@ -38,6 +38,7 @@ public final class PerfData implements AutoCloseable {
     private final MemorySegment records;
     private final Index index;
     private final Stretch all;
+    private final DeferredChains deferred;
 
     private PerfData(String name, MemorySegment file, Arena arena) {
         this.name = name;
@@ -60,6 +61,8 @@ public final class PerfData implements AutoCloseable {
         this.records = plain;
         this.index = walked;
         this.all = walked.all;
+        this.deferred = new DeferredChains(
+                plain.asSlice(0, all.end), () -> split(Runtime.getRuntime().availableProcessors()));
     }
 
     /// @throws PerfDataException if the file cannot be read, is no recording, or is damaged other than by being cut
@@ -167,7 +170,7 @@ public final class PerfData implements AutoCloseable {
                 .toList();
     }
 
-    /// The kernel's records other than samples, by time, without walking over the samples.
+    /// The kernel's records other than samples and their deferred call chains, by time, without walking over those.
     public Records sideBandByTime() {
         PrimitiveIterator.OfInt order =
                 Arrays.stream(Order.of(all.sideBand.times, all.sideBand.count)).iterator();
@@ -182,7 +185,7 @@ public final class PerfData implements AutoCloseable {
     }
 
     private Records cursor(Records.Route route) {
-        return new Records(name, records, header.events, route);
+        return new Records(name, records, header.events, deferred, route);
     }
 
     public long sampleCount() {

@@ -20,6 +20,7 @@ public final class RecordType {
     public static final int SWITCH = RecordCursor.SWITCH;
     public static final int SWITCH_CPU_WIDE = 15;
     public static final int KSYMBOL = 17;
+    public static final int CALLCHAIN_DEFERRED = 22;
 
     public static final int HEADER_ATTR = 64;
     public static final int HEADER_TRACING_DATA = 66;
@@ -41,7 +42,7 @@ public final class RecordType {
     private static final List<String> PERF_NAMES = List.of(("HEADER_ATTR HEADER_EVENT_TYPE HEADER_TRACING_DATA "
                     + "HEADER_BUILD_ID FINISHED_ROUND ID_INDEX AUXTRACE_INFO AUXTRACE AUXTRACE_ERROR THREAD_MAP CPU_MAP "
                     + "STAT_CONFIG STAT STAT_ROUND EVENT_UPDATE TIME_CONV HEADER_FEATURE COMPRESSED FINISHED_INIT "
-                    + "COMPRESSED2")
+                    + "COMPRESSED2 BPF_METADATA SCHEDSTAT_CPU SCHEDSTAT_DOMAIN")
             .split(" ", -1));
 
     private RecordType() {}

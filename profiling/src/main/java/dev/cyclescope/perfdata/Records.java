@@ -36,13 +36,13 @@ public final class Records {
     /// The bytes of the record that are in `words`.
     private int held;
 
-    Records(String source, MemorySegment data, EventTable events, Route route) {
+    Records(String source, MemorySegment data, EventTable events, DeferredChains deferred, Route route) {
         this.source = source;
         this.raw = RecordCursor.flat(data);
         this.events = events;
         this.route = route;
         this.event = events.withId(0);
-        this.sample = new Sample(this, raw, events);
+        this.sample = new Sample(this, raw, events, deferred);
     }
 
     /// Moves to the next record, which at first is the first one. Returns false at the end.

@@ -22,10 +22,12 @@ public final class Sample {
     private final Records record;
     private final RecordCursor raw;
     private final EventTable events;
+    private final DeferredChains deferred;
     private final int[] offsets = new int[SampleFormat.FIELDS];
     private long locatedAt = -1;
 
-    Sample(Records record, RecordCursor raw, EventTable events) {
+    Sample(Records record, RecordCursor raw, EventTable events, DeferredChains deferred) {
+        this.deferred = deferred;
         this.record = record;
         this.raw = raw;
         this.events = events;
@@ -84,19 +86,43 @@ public final class Sample {
     }
 
     /// Copies the call chain, innermost first and with its context entries, and returns its length.
+    /// User frames that the kernel wrote in a later record are in their usual place.
     ///
     /// @param into has room for [#LONGEST_CALL_CHAIN] entries
     public int callChain(long[] into) {
         if (!has(SampleField.CALLCHAIN)) {
             return 0;
         }
-        int at = has(SampleField.READ) ? at(SampleField.CALLCHAIN) : record.event().fixedBytes;
+        int at = chainOffset();
+        int length = chainLength(at);
+        record.copyWords(at + Long.BYTES, into, length);
+        return length >= 2 && into[length - 2] == DeferredChains.CONTEXT
+                ? deferred.complete(record, into, length)
+                : length;
+    }
+
+    /// What stands for the deferred part of its call chain.
+    long cookie() {
+        if (!has(SampleField.CALLCHAIN)) {
+            return DeferredChains.NO_COOKIE;
+        }
+        int at = chainOffset();
+        int length = chainLength(at);
+        return length >= 2 && record.word(at + (length - 1) * Long.BYTES) == DeferredChains.CONTEXT
+                ? record.word(at + length * Long.BYTES)
+                : DeferredChains.NO_COOKIE;
+    }
+
+    private int chainOffset() {
+        return has(SampleField.READ) ? at(SampleField.CALLCHAIN) : record.event().fixedBytes;
+    }
+
+    private int chainLength(int at) {
         int room = (record.sizeBytes() - at) / Long.BYTES - 1;
         long length = room < 0 ? -1 : record.word(at);
         if (length < 0 || length > room) {
             throw record.damaged();
         }
-        record.copyWords(at + Long.BYTES, into, (int) length);
         return (int) length;
     }
 

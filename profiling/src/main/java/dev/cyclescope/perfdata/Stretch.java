@@ -37,7 +37,7 @@ final class Stretch {
     final Places runs = new Places();
     /// For each run, the time of its last record.
     final LongArrayList lastTimes = new LongArrayList();
-    /// The kernel's records other than samples.
+    /// The kernel's records other than samples and their deferred parts.
     final Places sideBand = new Places();
 
     final Records record;
@@ -51,7 +51,7 @@ final class Stretch {
     private long time;
 
     Stretch(String source, MemorySegment data, EventTable events, long start) {
-        this.record = new Records(source, data, events, _ -> false);
+        this.record = new Records(source, data, events, DeferredChains.UNUSED, _ -> false);
         this.window = new Window(data, data.byteSize());
         this.dataBytes = data.byteSize();
         this.start = start;
@@ -110,7 +110,7 @@ final class Stretch {
         time = now;
         if (record.isSample()) {
             samples++;
-        } else if (RecordType.isFromKernel(record.type())) {
+        } else if (RecordType.isFromKernel(record.type()) && record.type() != RecordType.CALLCHAIN_DEFERRED) {
             sideBand.add(end, time);
             losses = Losses.areToldBy(record.type()) ? losses.plus(record.sideBand()) : losses;
         }

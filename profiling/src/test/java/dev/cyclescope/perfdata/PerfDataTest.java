@@ -194,6 +194,7 @@ class PerfDataTest {
                                             "x",
                                             header.records,
                                             header.events,
+                                            DeferredChains.UNUSED,
                                             new TimeOrder(header.records, all, part)))
                                     .stream()))
                     .isEqualTo(byTime(times));
