@@ -134,10 +134,16 @@ final class FileImage extends Image {
                 return Location.lasting(mapping, null, address);
             }
             long shift = address - linked.getAsLong();
-            Symbol stub = found.plt.find(address, shift);
-            return stub != null || found.table == null
+            SymbolTable table = found.table;
+            Symbol stub = found.plt.find(
+                    address,
+                    shift,
+                    at -> table == null
+                            ? null
+                            : table.locate(mapping, at, shift).symbol());
+            return stub != null || table == null
                     ? Location.lasting(mapping, stub, address)
-                    : found.table.locate(mapping, address, shift);
+                    : table.locate(mapping, address, shift);
         } catch (IndexOutOfBoundsException _) {
             problem = DAMAGED;
             return Location.lasting(mapping, null, address);

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,11 +18,15 @@ final class Plt {
     private static final int EM_AARCH64 = 183;
     private static final int STUB_BYTES = 16;
 
+    /// @param symbol 0 where a function of the file itself, at `resolver`, chooses among versions of `strlen` or the
+    /// like
+    private record Slot(int symbol, long resolver) {}
+
     private final Elf elf;
     private final UnaryOperator<String> demangler;
     private final List<Elf.Section> sections;
-    /// The symbol that each slot of the global offset table is for, in the order of the relocations.
-    private final SequencedMap<Long, Integer> slots = new LinkedHashMap<>();
+    /// What each slot of the global offset table is for, in the order of the relocations.
+    private final SequencedMap<Long, Slot> slots = new LinkedHashMap<>();
 
     private @Nullable ElfSymbols imports;
 
@@ -35,23 +40,37 @@ final class Plt {
     }
 
     /// Nothing outside the stubs' sections. `shift` is as for [SymbolTable#locate].
+    ///
+    /// @param symbolAt finds the file's own symbols, at shifted addresses
     @Nullable
-    Symbol find(long address, long shift) {
+    Symbol find(long address, long shift, LongFunction<@Nullable Symbol> symbolAt) {
         for (Elf.Section section : sections) {
             long offset = address - shift - section.address();
             if (Ranges.less(offset, section.size())) {
                 // Without an ENDBR, a stub that only jumps has 8 bytes.
                 int stubBytes = elf.machine() == EM_X86_64 && jumpAt(section, 0) <= 1 ? 8 : STUB_BYTES;
                 long stub = offset & -stubBytes;
-                return new Symbol(name(section, stub) + "@plt", section.address() + stub + shift, stubBytes);
+                Slot slot = slotOf(section, stub);
+                String name = slot == null ? "" : name(slot, shift, symbolAt);
+                return new Symbol(name + "@plt", section.address() + stub + shift, stubBytes);
             }
         }
         return null;
     }
 
-    private synchronized String name(Elf.Section section, long stub) {
-        ElfSymbols symbols = imports != null ? imports : readRelocations();
-        Integer symbol = switch (elf.machine()) {
+    private synchronized String name(Slot slot, long shift, LongFunction<@Nullable Symbol> symbolAt) {
+        if (slot.symbol != 0) {
+            return imports == null ? "" : imports.nameOfSymbol(slot.symbol);
+        }
+        Symbol resolver = symbolAt.apply(slot.resolver + shift);
+        return resolver != null && resolver.start() == slot.resolver + shift ? resolver.name() : "";
+    }
+
+    private synchronized @Nullable Slot slotOf(Elf.Section section, long stub) {
+        if (slots.isEmpty()) {
+            readRelocations();
+        }
+        return switch (elf.machine()) {
             case EM_X86_64 -> {
                 int jump = jumpAt(section, stub);
                 yield jump == STUB_BYTES
@@ -72,7 +91,6 @@ final class Plt {
             }
             default -> null;
         };
-        return symbol == null || symbols == null ? "" : symbols.nameOfSymbol(symbol);
     }
 
     /// Where a stub's `jmp *slot(%rip)` is, after an optional ENDBR and BND prefix; its size if it has none.
@@ -86,16 +104,15 @@ final class Plt {
         return STUB_BYTES;
     }
 
-    private @Nullable ElfSymbols readRelocations() {
+    private void readRelocations() {
         for (String name : List.of(".rela.plt", ".rel.plt", ".rela.dyn")) {
             elf.section(name).ifPresent(table -> {
-                for (var in = new Bytes(elf.content(table));
-                        in.remaining() > 0;
-                        in.skip(table.type() == Elf.SHT_RELA ? elf.wordBytes() : 0)) {
+                for (var in = new Bytes(elf.content(table)); in.remaining() > 0; ) {
                     long slot = elf.word(in);
                     int symbol = (int) (elf.word(in) >>> (elf.wordBytes() == Long.BYTES ? 32 : 8));
+                    long addend = table.type() == Elf.SHT_RELA ? elf.word(in) : 0;
                     if (symbol != 0 || !name.equals(".rela.dyn")) {
-                        slots.put(slot, symbol);
+                        slots.put(slot, new Slot(symbol, addend));
                     }
                 }
             });
@@ -103,6 +120,5 @@ final class Plt {
         imports = elf.section(Elf.SHT_DYNSYM)
                 .map(table -> new ElfSymbols(elf, table, demangler))
                 .orElse(null);
-        return imports;
     }
 }

@@ -71,6 +71,26 @@ class ElfNamesTest {
                 .containsExactlyElementsOf(labels.keySet());
     }
 
+    @ParameterizedTest
+    @CsvSource({"HOST,objdump", "ARM64,aarch64-linux-gnu-objdump"})
+    void namesTheStubOfAFunctionThatIsChosenAtLoading(Gcc gcc, String objdump) {
+        Path file = gcc.library("""
+                static int version(void) { return 1; }
+                static int (*choose(void))(void) { return version; }
+                __attribute__((visibility("protected"), ifunc("choose"))) int exported(void);
+                __attribute__((ifunc("choose"))) static int inner(void);
+                int caller(void) { return inner() + 1; }
+                """);
+        var stub = Pattern.compile("(?m)^(\\p{XDigit}+) <\\*ABS\\*.*@plt>:")
+                .matcher(Outcome.of(objdump, "-d", file).output());
+
+        assertThat(stub.find()).isTrue();
+        assertThat(names(
+                        samples(file.toString(), "", List.of(Long.parseLong(stub.group(1), 16))),
+                        SymbolOptions.DEFAULT))
+                .containsExactly("exported@plt");
+    }
+
     @Test
     void aStrippedFileIsNamedFromItsDebugFile() throws IOException {
         Path file = library();
