@@ -11,7 +11,8 @@ import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
 /// Joins call chains to their user frames, which the kernel can defer until the thread leaves it
-/// (`perf record --call-graph fp,defer`). Such a chain ends in [#CONTEXT] and a cookie, and another record has the rest:
+/// (`perf record --call-graph fp,defer`). Such a chain ends in [#CONTEXT] and a cookie, and another record has the
+/// rest:
 ///
 /// ```text
 /// header | cookie | count | addresses | sample_id

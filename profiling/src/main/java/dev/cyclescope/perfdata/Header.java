@@ -122,9 +122,6 @@ final class Header {
             SideBandCodec.decodeBuildIds(in, buildIds);
         } else if (bit == Feature.EVENT_DESCRIPTIONS.bit) {
             nameEvents(in);
-        } else if (bit == Feature.DIRECTORY_FORMAT.bit) {
-            throw new PerfDataException(
-                    source + " keeps its samples in other files; join them with: perf inject -i FOLDER -o FILE");
         }
         while (bit == Feature.JIT_NAMES.bit && in.remaining() > 0) {
             jitNames.add(new JitNames((int) in.i64(), in.i64(), in.take(in.i64())));

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.PrimitiveIterator;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /// A recording in perf's file or pipe format, plain or compressed.
 ///
@@ -29,8 +30,8 @@ import java.util.function.Supplier;
 ///     }
 /// }
 /// ```
-/// Records are read in place from a mapping, so the heap does not grow with the samples. A stream or a compressed
-/// file passes through a temporary file first. Any thread may use a recording, each with its own cursor.
+/// Records are read in place from a mapping, so the heap does not grow with the samples. A stream, a folder or
+/// a compressed file passes through a temporary file first. Any thread may use a recording, each with its own cursor.
 public final class PerfData implements AutoCloseable {
     private final String name;
     private final Arena arena;
@@ -40,15 +41,20 @@ public final class PerfData implements AutoCloseable {
     private final Stretch all;
     private final DeferredChains deferred;
 
-    private PerfData(String name, MemorySegment file, Arena arena) {
+    /// @param parts the files that hold the rest of the records, in a folder
+    private PerfData(String name, MemorySegment file, List<MemorySegment> parts, Arena arena) {
         this.name = name;
         this.arena = arena;
         var plainHeader = new Header(name, file);
+        if (parts.isEmpty() && plainHeader.features.containsKey(Feature.DIRECTORY_FORMAT.bit)) {
+            throw new PerfDataException(
+                    name + " keeps its samples in other files; name the folder that holds them all");
+        }
         MemorySegment plain = plainHeader.records;
         var walked = new Index(name, plainHeader, plain);
-        if (walked.compressed) {
+        if (walked.compressed || !parts.isEmpty()) {
             plainHeader = new Header(name, file);
-            plain = Spool.expand(name, plainHeader, arena);
+            plain = Spool.expand(name, plainHeader, parts, arena);
             walked = new Index(name, plainHeader, plain);
         }
         if (walked.compressed) {
@@ -65,16 +71,38 @@ public final class PerfData implements AutoCloseable {
                 plain.asSlice(0, all.end), () -> split(Runtime.getRuntime().availableProcessors()));
     }
 
+    /// Opens a file, or the folder that `perf record` makes with `--threads` or `--kcore`.
+    ///
     /// @throws PerfDataException if the file cannot be read, is no recording, or is damaged other than by being cut
     public static PerfData open(Path file) {
         if (Files.isDirectory(file)) {
-            throw new PerfDataException("cannot read " + file + ": it is a folder");
+            return openFolder(file);
         }
         return load(file.toString(), arena -> {
             try (InputStream in = Files.newInputStream(file)) {
                 return Files.isRegularFile(file) ? Bytes.map(file, arena) : Spool.copy(file.toString(), in, arena);
             } catch (IOException failure) {
                 throw new PerfDataException("cannot read " + file, failure);
+            }
+        });
+    }
+
+    private static PerfData openFolder(Path folder) {
+        if (!Files.isRegularFile(folder.resolve("data"))) {
+            throw new PerfDataException("cannot read " + folder + ": it is a folder with no recording in it");
+        }
+        return own(arena -> {
+            try (Stream<Path> files = Files.list(folder)) {
+                var parts = new ArrayList<MemorySegment>();
+                for (Path part : files.filter(file ->
+                                file.getFileName().toString().matches("data\\.\\d+") && Files.isRegularFile(file))
+                        .sorted()
+                        .toList()) {
+                    parts.add(Bytes.map(part, arena));
+                }
+                return new PerfData(folder.toString(), Bytes.map(folder.resolve("data"), arena), parts, arena);
+            } catch (IOException failure) {
+                throw new PerfDataException("cannot read " + folder, failure);
             }
         });
     }
@@ -91,11 +119,15 @@ public final class PerfData implements AutoCloseable {
         return load(name, _ -> content);
     }
 
-    @SuppressWarnings("MustBeClosedChecker") // The recording owns the arena.
     private static PerfData load(String name, Function<Arena, MemorySegment> content) {
+        return own(arena -> new PerfData(name, content.apply(arena), List.of(), arena));
+    }
+
+    @SuppressWarnings("MustBeClosedChecker") // The recording owns the arena.
+    private static PerfData own(Function<Arena, PerfData> open) {
         Arena arena = Arena.ofShared();
         try {
-            return new PerfData(name, content.apply(arena), arena);
+            return open.apply(arena);
         } catch (RuntimeException failure) {
             arena.close();
             throw failure;

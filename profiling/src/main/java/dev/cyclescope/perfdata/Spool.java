@@ -17,8 +17,10 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 
-/// Turns what can be read only once, or only through zstd, into a mapped temporary file that has no name.
+/// Turns what can be read only once, only through zstd, or from several files, into a mapped temporary file that has no
+/// name.
 final class Spool {
     /// Real recordings shrink 5 to 100 times.
     private static final int GREATEST_RATIO = 2000;
@@ -56,31 +58,46 @@ final class Spool {
         });
     }
 
-    /// The same records, with the content of each compressed one in its place.
-    static MemorySegment expand(String source, Header header, Arena arena) {
-        return of(source, arena, out -> {
-            try (var zstd = new ZstdDecompressCtx()) {
-                expand(source, header, zstd, Channels.newChannel(out));
-            } catch (ZstdException failure) {
-                throw new PerfDataException(source + " is damaged: zstd says: " + failure.getMessage());
+    /// The header's records and then those of the other parts, with the content of each compressed one in its place.
+    static MemorySegment expand(String source, Header header, List<MemorySegment> parts, Arena arena) {
+        return of(source, arena, stream -> {
+            WritableByteChannel out = Channels.newChannel(stream);
+            MemorySegment rest = expand(source, header, header.records, out);
+            for (MemorySegment part : parts) {
+                if (expand(source, header, part, out).byteSize() > 0) {
+                    header.cut = "one of its files ends within a record";
+                }
             }
+            // It is no whole record, and the index will say so.
+            PerfDataWriter.writeAll(out, rest);
         });
     }
 
-    private static void expand(String source, Header header, ZstdDecompressCtx zstd, WritableByteChannel out)
+    /// Returns what is left after the last whole record.
+    private static MemorySegment expand(String source, Header header, MemorySegment data, WritableByteChannel out)
             throws IOException {
-        MemorySegment data = header.records;
-        var walk = new Stretch(source, data, header.events, 0);
+        try (var zstd = new ZstdDecompressCtx()) {
+            return expand(source, new Stretch(source, data, header.events, 0), data, zstd, out);
+        } catch (ZstdException failure) {
+            throw new PerfDataException(source + " is damaged: zstd says: " + failure.getMessage());
+        }
+    }
+
+    private static MemorySegment expand(
+            String source, Stretch walk, MemorySegment data, ZstdDecompressCtx zstd, WritableByteChannel out)
+            throws IOException {
         Records record = walk.record;
         var plain = ByteBuffer.allocateDirect(BUFFER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
         var packed = ByteBuffer.allocateDirect(1 << 16);
         long allowed = GREATEST_RATIO * data.byteSize() + (16 << 20);
         long position = 0;
+        long written = 0;
         for (long extent; (extent = walk.wholeExtent(position)) != 0; position += extent) {
             if (record.type() != RecordType.COMPRESSED && record.type() != RecordType.COMPRESSED2) {
-                PerfDataWriter.writeAll(out, data.asSlice(position, extent));
                 continue;
             }
+            PerfDataWriter.writeAll(out, data.asSlice(written, position - written));
+            written = position + extent;
             packed.clear().put(payload(record).asByteBuffer()).flip();
             for (boolean more = true; more; ) {
                 zstd.decompressDirectByteBufferStream(plain, packed);
@@ -91,9 +108,8 @@ final class Spool {
                 }
             }
         }
-        // What is left is no whole record, and the index will say so.
-        PerfDataWriter.writeAll(
-                out, plain.position() > 0 ? MemorySegment.ofBuffer(plain.flip()) : data.asSlice(position));
+        PerfDataWriter.writeAll(out, data.asSlice(written, position - written));
+        return plain.position() > 0 ? MemorySegment.ofBuffer(plain.flip()) : data.asSlice(position);
     }
 
     private static MemorySegment payload(Records record) {

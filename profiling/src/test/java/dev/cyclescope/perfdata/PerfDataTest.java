@@ -292,7 +292,7 @@ class PerfDataTest {
         assertThatThrownBy(() -> PerfData.open(Scratch.file("a", ""))).hasMessageEndingWith("a is empty");
         assertThatThrownBy(() -> PerfData.open(Scratch.file("a", "main;work 12\n")))
                 .hasMessageEndingWith("is not a perf.data recording");
-        assertThatThrownBy(() -> PerfData.open(Scratch.folder())).hasMessageEndingWith("it is a folder");
+        assertThatThrownBy(() -> PerfData.open(Scratch.folder())).hasMessageContaining("it is a folder");
         assertThatThrownBy(() -> PerfData.open(Scratch.folder().resolve("a"))).hasMessageContaining("no such file");
         var made = new MadeUp();
         made.writer().write(new byte[16]);

@@ -14,6 +14,7 @@ import dev.cyclescope.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -29,7 +30,6 @@ class RecordTest {
     private static final String SOURCE = """
             #include <pthread.h>
             #include <signal.h>
-            #include <stdlib.h>
             #include <stdlib.h>
             #include <string.h>
             #include <sys/mman.h>
@@ -99,12 +99,24 @@ class RecordTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"-o \"$1\"", "-z -o \"$1\"", "-o - >\"$1\""})
+    @ValueSource(
+            strings = {"-o \"$1\"", "-z -o \"$1\"", "--threads -o \"$1\"", "--threads -z -o \"$1\"", "-o - >\"$1\""})
     void countsPerfsRecordingsAsPerfDoes(String output) {
         Outcome.of(inShell(
                 "perf record -N -q -e cpu-clock -g " + output + " \"$2\"",
                 List.of(file.toString(), PROGRAM.toString())));
         assertThat(Perf.ours(file)).containsKey("program in_thread").isEqualTo(Perf.theirs(file));
+    }
+
+    @Test
+    void aFolderOfPerfsMustBeWhole() throws IOException {
+        Outcome.of("perf", "record", "-N", "-q", "-e", "cpu-clock", "--threads", "-o", file, PROGRAM);
+        int samples = dump("ip").size();
+        Files.write(file.resolve("data.0"), new byte[3], StandardOpenOption.APPEND);
+
+        assertThat(Cli.runHere("report", file.resolve("data")).err()).contains("name the folder");
+        assertThat(Cli.runHere("report", file).err()).contains("cut short: one of its files");
+        assertThat(dump("ip")).isNotEmpty().hasSize(samples);
     }
 
     @Test
