@@ -4,6 +4,7 @@ import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.Units;
 import dev.cyclescope.cli.output.Terminal;
 import dev.cyclescope.process.CannotRunException;
+import dev.cyclescope.process.Child;
 import dev.cyclescope.sampling.Demangler;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +22,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        Child.passOnOpenFiles();
         int status = run(arguments, Terminal.system());
         // System.exit first looks for a logger, which takes 10 ms.
         if (status != 0) {

@@ -1,19 +1,17 @@
 package dev.cyclescope.process;
 
+import dev.cyclescope.internal.linux.Descriptors;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.Spawn;
 import dev.cyclescope.internal.linux.SystemCallException;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/// A program started as a shell would start it: with this process's environment and inherited descriptors.
+/// A program started with this process's environment, input and outputs. See also [#passOnOpenFiles].
 ///
 /// ```java
 /// Exit exit = Child.start(List.of("make", "test")).waitFor();
@@ -49,7 +47,7 @@ public final class Child {
             Optional<Path> gate,
             Runnable justBefore) {
         try {
-            pid = Spawn.start(command, variables, redirects, descriptorsOfTheJvm(), gate, () -> {
+            pid = Spawn.start(command, variables, redirects, gate, () -> {
                 justBefore.run();
                 startNanos = System.nanoTime();
             });
@@ -84,22 +82,10 @@ public final class Child {
         Spawn.signalOnParentDeath(SIGKILL);
     }
 
-    /// The JVM keeps its modules and jars open without close-on-exec.
-    private static List<Integer> descriptorsOfTheJvm() {
-        var descriptors = new ArrayList<Integer>();
-        for (String name : Kernel.real().list("/proc/self/fd")) {
-            try {
-                String target =
-                        Files.readSymbolicLink(Path.of("/proc/self/fd", name)).toString();
-                int fd = Integer.parseInt(name);
-                if (fd > STDERR && (target.endsWith(".jar") || target.startsWith(System.getProperty("java.home")))) {
-                    descriptors.add(fd);
-                }
-            } catch (IOException _) {
-                // Closed since it was listed, as the listing's own descriptor is.
-            }
-        }
-        return descriptors;
+    /// Gives later children the files that are open now, as a shell would. Launchers such as mpirun depend on that.
+    /// Call it first thing, when only those that this process inherited are open.
+    public static void passOnOpenFiles() {
+        Descriptors.passOnThoseOpen();
     }
 
     public int pid() {

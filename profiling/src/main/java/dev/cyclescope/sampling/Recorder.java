@@ -2,7 +2,6 @@ package dev.cyclescope.sampling;
 
 import dev.cyclescope.CyclescopeException;
 import dev.cyclescope.internal.counting.Jit;
-import dev.cyclescope.internal.linux.Descriptors;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.PerfEvent;
 import dev.cyclescope.internal.linux.Poller;
@@ -100,7 +99,6 @@ final class Recorder {
         try (var writer = PerfDataWriter.create(file, events.describe());
                 Poller poller = rings.poller()) {
             var backlog = new Backlog(rings.bytes(), writer, observer);
-            Descriptors.closeOnExec(file);
             proc.describeKernel(content -> writer.write(content, 0));
             if (rings.bytes() <= SMALL_RING_BYTES && !REHEARSED.getAndSet(true)) {
                 rehearse(rings, poller, backlog);

@@ -9,6 +9,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,13 +30,11 @@ public final class Spawn {
     /// Starts a program found through `PATH`, with this process's environment and no blocked signals.
     ///
     /// @param redirects for a descriptor of the child, the descriptor of ours that it is to be a copy of
-    /// @param closed descriptors that the child is not to have
     /// @param gate a FIFO at which the child waits, before its exec, until someone opens it for writing
     public static int start(
             List<String> command,
             Map<String, String> variables,
             Map<Integer, Integer> redirects,
-            List<Integer> closed,
             Optional<Path> gate,
             Runnable justBefore) {
         try (var arena = Arena.ofConfined()) {
@@ -47,12 +46,16 @@ public final class Spawn {
             long actions = opaque(arena);
             Libc.call("posix_spawn_file_actions_init", actions);
             redirects.forEach((child, ours) -> Libc.call("posix_spawn_file_actions_adddup2", actions, ours, child));
-            closed.forEach(fd -> Libc.call("posix_spawn_file_actions_addclose", actions, fd));
+            BitSet closed = Descriptors.withheld();
+            MemorySegment addClose = Libc.function("posix_spawn_file_actions_addclose");
+            for (int fd = closed.nextSetBit(0); fd >= 0; fd = closed.nextSetBit(fd + 1)) {
+                Libc.call(addClose, actions, fd);
+            }
             gate.ifPresent(fifo -> {
-                // One of the JVM's descriptors serves, since the child is not to have it anyway.
+                // Any descriptor serves that the child is not to have anyway.
                 long name = Memory.getLong(vector(arena, Arguments.encode(List.of(fifo.toString()))));
-                Libc.call("posix_spawn_file_actions_addopen", actions, closed.getFirst(), name, O_RDONLY);
-                Libc.call("posix_spawn_file_actions_addclose", actions, closed.getFirst());
+                Libc.call("posix_spawn_file_actions_addopen", actions, closed.nextSetBit(0), name, O_RDONLY);
+                Libc.call(addClose, actions, closed.nextSetBit(0));
             });
 
             long pid = opaque(arena);

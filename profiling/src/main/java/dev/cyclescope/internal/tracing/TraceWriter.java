@@ -1,7 +1,6 @@
 package dev.cyclescope.internal.tracing;
 
 import dev.cyclescope.internal.bts.BtsRecords;
-import dev.cyclescope.internal.linux.Descriptors;
 import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.perfdata.Packer;
 import dev.cyclescope.internal.sampling.MachineFeatures;
@@ -33,7 +32,6 @@ public final class TraceWriter implements AutoCloseable {
 
     public TraceWriter(Path path, List<RecordedEvent> events) {
         writer = PerfDataWriter.create(path, events);
-        Descriptors.closeOnExec(path);
     }
 
     public void describe(AuxTraceInfo info, TimeConversion clock) {
