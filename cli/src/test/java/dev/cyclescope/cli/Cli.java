@@ -10,6 +10,7 @@ import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -47,6 +48,10 @@ public final class Cli {
     }
 
     public static JsonNode json(String text) {
-        return new JsonMapper().readTree(text);
+        try {
+            return new JsonMapper().readTree(text);
+        } catch (JacksonException failure) {
+            throw new AssertionError("not JSON: " + text, failure);
+        }
     }
 }

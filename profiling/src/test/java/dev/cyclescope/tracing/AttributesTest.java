@@ -96,8 +96,16 @@ class AttributesTest {
     void equalThoseOfPerf(Case example) {
         FakeAuxKernel kernel = example.machine.get();
         kernel.trace(example.options, TRUE, file).stop();
-        var command = new ArrayList<>(
-                List.of("valgrind", "-q", "--tool=none", "perf", "record", "-vv", "-o", file + ".perf"));
+        var command = new ArrayList<>(List.of(
+                "valgrind",
+                "-q",
+                "--tool=none",
+                "--trace-children=yes",
+                "perf",
+                "record",
+                "-vv",
+                "-o",
+                file + ".perf"));
         command.addAll(List.of((example.perfOptions + " true").split(" ", -1)));
         var perf = new ProcessBuilder(command);
         perf.environment().put("SYSFS_PATH", kernel.path("/sys").toString());
@@ -117,7 +125,13 @@ class AttributesTest {
                 .findFirst()
                 .orElseThrow();
         assertThat(theirs).hasSizeGreaterThan(7);
-        assertThat(ours.substring(ours.indexOf(": ") + 2)).isEqualTo(String.join(", ", theirs));
+        assertThat(comparable(ours.substring(ours.indexOf(": ") + 2))).isEqualTo(comparable(String.join(", ", theirs)));
+    }
+
+    /// Later versions of perf have a longer attribute, name the PMU, and no longer keep BTS from guests.
+    private static String comparable(String attribute) {
+        String plain = attribute.replaceAll(" \\(\\w+\\)|, size: \\d+", "");
+        return plain.startsWith("type: " + FakeAuxKernel.BTS_TYPE) ? plain.replace(", exclude_guest: 1", "") : plain;
     }
 
     @Test

@@ -8,6 +8,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /// Samples by file and function, as perf and as cyclescope count them. Code without a name is one row for each file.
+/// Names stay mangled, since versions of perf differ in showing parameters.
 final class Perf {
     private Perf() {}
 
@@ -21,6 +22,7 @@ final class Perf {
                                 file,
                                 "--stdio",
                                 "--no-children",
+                                "--no-demangle",
                                 "-g",
                                 "none",
                                 "-t",
@@ -38,8 +40,8 @@ final class Perf {
 
     static Map<String, Long> ours(Path file) {
         var counts = new TreeMap<String, Long>();
-        for (var row : Cli.json(
-                        Cli.runHere("report", "--json", "--no-children", file).output())
+        for (var row : Cli.json(Cli.runHere("report", "--json", "--no-children", "--no-demangle", file)
+                        .output())
                 .get("rows")) {
             counts.merge(
                     key(row.get("dso").asString(), row.get("symbol").asString()),
