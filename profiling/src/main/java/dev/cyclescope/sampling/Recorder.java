@@ -6,6 +6,7 @@ import dev.cyclescope.internal.linux.Kernel;
 import dev.cyclescope.internal.linux.PerfEvent;
 import dev.cyclescope.internal.linux.Poller;
 import dev.cyclescope.internal.linux.Scheduling;
+import dev.cyclescope.internal.perfdata.Saving;
 import dev.cyclescope.internal.records.EventAttr;
 import dev.cyclescope.internal.sampling.Jvms;
 import dev.cyclescope.internal.sampling.MachineFeatures;
@@ -27,9 +28,6 @@ import java.util.stream.Stream;
 
 /// One recording, from opening its events to finishing its file. It runs on a thread of its own, which is not sampled.
 final class Recorder {
-    /// The most that a recorder that is killed leaves unsaved.
-    private static final int SAVE_MILLIS = 200;
-
     private static final int SMALL_RING_BYTES = 128 << 10;
     private static final int REHEARSALS = 5000;
     private static final AtomicBoolean REHEARSED = new AtomicBoolean();
@@ -152,15 +150,15 @@ final class Recorder {
 
     private void drainUntilStopped(Rings rings, Poller poller, Backlog backlog) {
         long savedAt = System.nanoTime();
-        for (int wait = SAVE_MILLIS; !stopRequest.isDone(); ) {
+        for (int wait = Saving.EVERY_MILLIS; !stopRequest.isDone(); ) {
             poller.await(wait);
             rings.drain(backlog);
             long now = System.nanoTime();
-            wait = SAVE_MILLIS - (int) ((now - savedAt) / 1_000_000);
+            wait = Saving.EVERY_MILLIS - (int) ((now - savedAt) / 1_000_000);
             if (wait <= 0 || backlog.hasOverflowed()) {
                 backlog.save();
                 savedAt = now;
-                wait = SAVE_MILLIS;
+                wait = Saving.EVERY_MILLIS;
             }
         }
     }

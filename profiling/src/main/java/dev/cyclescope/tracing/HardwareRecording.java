@@ -8,6 +8,7 @@ import dev.cyclescope.internal.linux.AuxArea;
 import dev.cyclescope.internal.linux.PerfEvent;
 import dev.cyclescope.internal.linux.Poller;
 import dev.cyclescope.internal.linux.Scheduling;
+import dev.cyclescope.internal.perfdata.Saving;
 import dev.cyclescope.internal.sampling.Jvms;
 import dev.cyclescope.internal.sampling.Proc;
 import dev.cyclescope.internal.stat.Request;
@@ -26,9 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /// A trace by Intel PT or BTS. Its lock guards the file, and keeps callers from events that have been closed.
 final class HardwareRecording extends Recording {
-    /// The most that a recorder that is killed leaves unsaved.
-    private static final int SAVE_MILLIS = 200;
-
     private record Open(Buffers buffers, List<PerfEvent> tracers, Context context, TraceWriter file) {}
 
     private final TraceEvent event;
@@ -53,7 +51,7 @@ final class HardwareRecording extends Recording {
                 started.complete(command.map(
                         child -> new TracedCommand(child, CompletableFuture.completedFuture(Optional.empty()))));
                 while (!stopRequest.isDone()) {
-                    poller.await(SAVE_MILLIS);
+                    poller.await(Saving.EVERY_MILLIS);
                     poller.forgetEnded();
                     drain(now);
                 }

@@ -2,6 +2,7 @@ package dev.cyclescope.internal.stepping;
 
 import dev.cyclescope.internal.bts.BtsRecords;
 import dev.cyclescope.internal.linux.Kernel;
+import dev.cyclescope.internal.perfdata.Saving;
 import dev.cyclescope.internal.records.EventAttr;
 import dev.cyclescope.internal.records.SampleLayout;
 import dev.cyclescope.internal.sampling.Proc;
@@ -21,7 +22,6 @@ import java.util.function.Consumer;
 /// before anything that changes their meaning.
 public final class Journal implements AutoCloseable {
     private static final TimeConversion NANOS = new TimeConversion(0, 1, 0);
-    private static final long SAVE_NANOS = 200_000_000;
 
     public final TraceWriter file;
     public final CodeLog code = new CodeLog();
@@ -101,7 +101,7 @@ public final class Journal implements AutoCloseable {
     }
 
     void saveNowAndThen() {
-        if (!pending.isEmpty() && System.nanoTime() - savedAt > SAVE_NANOS) {
+        if (!pending.isEmpty() && System.nanoTime() - savedAt > Saving.EVERY_MILLIS * 1_000_000L) {
             save();
         }
     }
