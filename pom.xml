@@ -128,6 +128,25 @@
               <CYCLESCOPE_EVENT_LISTS>${project.build.testOutputDirectory}</CYCLESCOPE_EVENT_LISTS>
             </environmentVariables>
           </configuration>
+          <executions>
+            <execution>
+              <id>default-test</id>
+              <configuration>
+                <excludedGroups>steady</excludedGroups>
+              </configuration>
+            </execution>
+            <execution>
+              <id>steady</id>
+              <goals>
+                <goal>test</goal>
+              </goals>
+              <configuration>
+                <groups>steady</groups>
+                <forkCount>2</forkCount>
+                <reportNameSuffix>steady</reportNameSuffix>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>

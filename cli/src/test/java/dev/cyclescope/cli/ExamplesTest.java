@@ -8,6 +8,7 @@ import dev.cyclescope.testing.Gcc;
 import dev.cyclescope.testing.Jvm;
 import dev.cyclescope.testing.Outcome;
 import dev.cyclescope.testing.Scratch;
+import dev.cyclescope.testing.Steady;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /// Runs each file of `examples` as docs/recipes.md says to. One that needs hardware must say so where it is absent.
+@Steady
 class ExamplesTest {
     static Stream<Path> programs() throws IOException {
         try (var files = Files.list(Checkout.resolve("examples"))) {

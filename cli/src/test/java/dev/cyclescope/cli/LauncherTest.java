@@ -6,6 +6,7 @@ import dev.cyclescope.testing.Checkout;
 import dev.cyclescope.testing.Outcome;
 import dev.cyclescope.testing.Sandbox;
 import dev.cyclescope.testing.Scratch;
+import dev.cyclescope.testing.Steady;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /// `./cyclescope` in a fresh copy of the checkout.
+@Steady
 class LauncherTest {
     @Test
     void buildsQuietlyAndThenRunsThroughALinkForAUserWhoCannotWrite() throws IOException {

@@ -11,6 +11,7 @@ import dev.cyclescope.testing.Checkout;
 import dev.cyclescope.testing.FakeKernel;
 import dev.cyclescope.testing.PerfAttributes;
 import dev.cyclescope.testing.Presented;
+import dev.cyclescope.testing.Steady;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /// perf prints the attributes that it would open on a machine that is presented to it.
+@Steady
 class AgainstPerfTest {
     private static final String HASWELL = "GenuineIntel-6-3C-3";
     private static final String SKYLAKE = "GenuineIntel-6-9E-A";

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.cyclescope.testing.Gcc;
 import dev.cyclescope.testing.PmuVm;
+import dev.cyclescope.testing.Steady;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /// A real arm64 kernel and PMU driver, whose emulated counters are exact: each instruction takes two cycles.
+@Steady
 class EmulatedPmuTest {
     private static Map<String, String> run(String cpu, String mode) {
         Gcc.ARM64.library(KnownLoops.SOURCE, PmuVm.folder().resolve("libloops.so"));

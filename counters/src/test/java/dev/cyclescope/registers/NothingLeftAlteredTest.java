@@ -12,6 +12,7 @@ import dev.cyclescope.testing.FakeRegisters;
 import dev.cyclescope.testing.Jvm;
 import dev.cyclescope.testing.Outcome;
 import dev.cyclescope.testing.Scratch;
+import dev.cyclescope.testing.Steady;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Steady
 class NothingLeftAlteredTest {
     private static final String EVENTS =
             "cycles,instructions,cpu/event=0xb7,umask=1,offcore_rsp=0x10001/,UNC_CHA_REQUESTS.READS,imc/cas_count_read/";

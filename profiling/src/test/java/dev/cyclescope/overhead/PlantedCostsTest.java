@@ -11,6 +11,7 @@ import dev.cyclescope.internal.linux.CpuList;
 import dev.cyclescope.internal.records.EventAttr;
 import dev.cyclescope.testing.FakeKernel;
 import dev.cyclescope.testing.Presented;
+import dev.cyclescope.testing.Steady;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /// The experiments, through the real sampler, tracer and decoder, find what [PlantedRig] planted.
+@Steady
 class PlantedCostsTest {
     private final BitSet allowed = Affinity.current();
     private final int cpu = allowed.nextSetBit(0);

@@ -19,6 +19,7 @@ import dev.cyclescope.profile.Row;
 import dev.cyclescope.profile.Rows;
 import dev.cyclescope.profile.SortKey;
 import dev.cyclescope.testing.Outcome;
+import dev.cyclescope.testing.Steady;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,6 +39,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /// Traces of real programs decode to what valgrind saw them execute.
 @EnabledOnOs(architectures = "amd64", disabledReason = "pt-synth runs x86-64 programs")
+@Steady
 class RealProgramsTest {
     private static final String LIKE_HARDWARE = "--timing --pad --long-tnt --defer-tips --interrupts 7777";
 

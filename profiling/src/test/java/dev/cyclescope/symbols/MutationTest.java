@@ -3,6 +3,7 @@ package dev.cyclescope.symbols;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.cyclescope.testing.Steady;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Random;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@Steady
 class MutationTest {
     private static final int[] EXTREMES = {0, 1, 0x7F, 0x80, 0xFF};
 

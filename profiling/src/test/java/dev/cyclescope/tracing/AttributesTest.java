@@ -14,6 +14,7 @@ import dev.cyclescope.testing.Gcc;
 import dev.cyclescope.testing.Outcome;
 import dev.cyclescope.testing.Presented;
 import dev.cyclescope.testing.Scratch;
+import dev.cyclescope.testing.Steady;
 import dev.cyclescope.tracing.TraceOptions.Timing;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /// What we ask of the kernel on presented machines.
 @EnabledOnOs(architectures = "amd64")
+@Steady
 class AttributesTest {
     private static final Target TRUE = Target.command(List.of("true"));
 

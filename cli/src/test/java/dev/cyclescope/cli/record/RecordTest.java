@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.cyclescope.cli.Cli;
+import dev.cyclescope.internal.linux.Affinity;
 import dev.cyclescope.perfdata.PerfData;
 import dev.cyclescope.testing.Await;
 import dev.cyclescope.testing.Gcc;
@@ -11,6 +12,7 @@ import dev.cyclescope.testing.Outcome;
 import dev.cyclescope.testing.PmuVm;
 import dev.cyclescope.testing.Sandbox;
 import dev.cyclescope.testing.Scratch;
+import dev.cyclescope.testing.Steady;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -239,7 +241,9 @@ class RecordTest {
     void aFullDiskEndsTheRecordingAndNotTheProgram() {
         assumeTrue(Outcome.of("unshare", "-m", "true").status() == 0, "mounting needs privileges");
         Path copy = Scratch.folder().resolve("copy.data");
-        var line = new ArrayList<>(List.of("unshare", "-m"));
+        // On one CPU, since the disk could otherwise fill before the ring that holds the program's name is saved.
+        var line =
+                new ArrayList<>(List.of("taskset", "-c", "" + Affinity.current().nextSetBit(0), "unshare", "-m"));
         line.addAll(inShell(
                 "mount -t tmpfs -o size=32k none %s; \"$@\"; status=$?; cp %s %s; exit $status"
                         .formatted(file.getParent(), file, copy),
@@ -301,6 +305,7 @@ class RecordTest {
     }
 
     @Test
+    @Steady
     void samplesCyclesOnAnEmulatedPmu() {
         Gcc.ARM64.compile(
                 SOURCE.replace("30000000", "5000000"), PmuVm.folder().resolve("program"), "-O0", "-pthread", "-static");

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.cyclescope.cli.Cli;
 import dev.cyclescope.testing.Gcc;
 import dev.cyclescope.testing.PmuVm;
+import dev.cyclescope.testing.Steady;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /// `stat`, `doctor` and the C header on a real kernel's PMU driver, in one boot.
+@Steady
 class EmulatedPmuTest {
     private static final String LOOP = """
             static void spin(long turns) { __asm__ volatile("1: subs %0, %0, 1\\n b.ne 1b" : "+r"(turns) :: "cc"); }
