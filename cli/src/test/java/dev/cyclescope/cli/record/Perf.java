@@ -51,8 +51,9 @@ final class Perf {
         return counts;
     }
 
-    /// Versions of perf misname PLT stubs in several ways, so those count as nameless.
+    /// Versions of perf misname PLT stubs in several ways, so those count as nameless. So does the vDSO, which
+    /// perf names only if an earlier `perf record` left it in `~/.debug`.
     private static String key(String dso, String symbol) {
-        return dso + " " + (symbol.endsWith("@plt") ? "[unknown]" : symbol);
+        return dso + " " + (symbol.endsWith("@plt") || dso.equals("[vdso]") ? "[unknown]" : symbol);
     }
 }
