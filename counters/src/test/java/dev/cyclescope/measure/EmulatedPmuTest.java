@@ -8,15 +8,28 @@ import dev.cyclescope.testing.Gcc;
 import dev.cyclescope.testing.PmuVm;
 import dev.cyclescope.testing.Steady;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /// A real arm64 kernel and PMU driver, whose emulated counters are exact: each instruction takes two cycles.
 @Steady
 class EmulatedPmuTest {
-    private static Map<String, String> run(String cpu, String mode) {
+    private static CompletableFuture<Map<String, String>> wide;
+    private static CompletableFuture<Map<String, String>> narrow;
+
+    @BeforeAll
+    static void bootBothGuests() {
         Gcc.ARM64.library(KnownLoops.SOURCE, PmuVm.folder().resolve("libloops.so"));
+        Executor ownThread = Thread.ofPlatform()::start;
+        wide = CompletableFuture.supplyAsync(() -> run(PmuVm.COUNTERS_64_BIT, "wide"), ownThread);
+        narrow = CompletableFuture.supplyAsync(() -> run(PmuVm.COUNTERS_32_BIT, "narrow"), ownThread);
+    }
+
+    private static Map<String, String> run(String cpu, String mode) {
         String output = PmuVm.run(
                         cpu,
                         PmuVm.java("-XX:TieredStopAtLevel=" + (mode.equals("narrow") ? 1 : 4), KnownLoops.class, mode))
@@ -29,7 +42,7 @@ class EmulatedPmuTest {
 
     @Test
     void countsExactlyScalesWhenMultiplexedAndSeesMoreWork() {
-        Map<String, String> seen = run(PmuVm.COUNTERS_64_BIT, "wide");
+        Map<String, String> seen = wide.join();
         assertThat(seen)
                 .containsEntry("loop.reader", "USER")
                 .containsEntry("loop.instructions:u", "2001")
@@ -52,7 +65,7 @@ class EmulatedPmuTest {
 
     @Test
     void countsPastTheRangeOf32BitCounters() {
-        Map<String, String> seen = run(PmuVm.COUNTERS_32_BIT, "narrow");
+        Map<String, String> seen = narrow.join();
         assertThat(seen).containsEntry("loop.instructions:u", "2001").containsEntry("huge.reader", "USER");
         assertThat(Long.parseLong(seen.get("huge.instructions:u"))).isCloseTo(2_400_000_002L, within(1000L));
         assertThat(Long.parseLong(seen.get("huge.r11:u"))).isCloseTo(4_800_000_004L, within(2000L));

@@ -15,6 +15,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -125,24 +127,35 @@ class SteppingTest {
                 .isEqualTo(decoded.taken().stream().sorted().toList());
     }
 
+    /// All work until the slowest has made 1,000 calls. Served in the kernel's order, the fastest makes 7,000 or more.
     @Test
     void givesEveryThreadItsTurn() {
-        Decoded decoded = step(stepping(), 0, program("""
+        var program = program("""
                 static pthread_barrier_t all;
-                static void *run(void *unused) { pthread_barrier_wait(&all); work(3000); _exit(0); }
+                static _Atomic int done;
+                static void *run(void *unused) {
+                    pthread_barrier_wait(&all);
+                    work(1000);
+                    for (done++; done < 8;) work(100);
+                    _exit(0);
+                }
                 int main(void) {
                     pthread_t thread;
                     pthread_barrier_init(&all, 0, 8);
                     for (int i = 1; i < 8; i++) pthread_create(&thread, 0, run, 0);
                     run(0);
                 }
-                """));
+                """);
+        Collection<Long> calls;
+        int tries = 0;
+        // The scheduler, too, can favour some threads for a while.
+        do {
+            calls = step(stepping(), 0, program).callsOf("leaf").stream()
+                    .collect(Collectors.groupingBy(Decoded.Branch::tid, Collectors.counting()))
+                    .values();
+        } while (Collections.max(calls) > 4000 && ++tries < 5);
 
-        assertThat(decoded.callsOf("leaf").stream()
-                        .collect(Collectors.groupingBy(Decoded.Branch::tid, Collectors.counting()))
-                        .values())
-                .hasSize(8)
-                .allMatch(calls -> calls > 1000);
+        assertThat(calls).hasSize(8).allMatch(count -> count >= 1000 && count <= 4000);
     }
 
     @Test
