@@ -28,6 +28,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <errorprone.options>-XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -Xep:EnumOrdinal:OFF -XepExcludedPaths:.*/target/.*</errorprone.options>
     <errorprone.tests>-Xplugin:ErrorProne ${errorprone.options} -Xep:NullAway:OFF -Xep:RequireExplicitNullMarking:OFF -XepOpt:NullAway:OnlyNullMarked=true</errorprone.tests>
+    <jackson.version>3.3.1</jackson.version>
     <jmh.version>1.37</jmh.version>
   </properties>
 
@@ -64,7 +65,7 @@
       <dependency>
         <groupId>tools.jackson.core</groupId>
         <artifactId>jackson-core</artifactId>
-        <version>3.3.0</version>
+        <version>${jackson.version}</version>
       </dependency>
       <dependency>
         <groupId>io.github.icedland.iced</groupId>
@@ -115,12 +116,12 @@
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
-          <version>3.6.1</version>
+          <version>3.7.0</version>
           <configuration>
             <argLine>--enable-native-access=ALL-UNNAMED -Xmx2g</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
-              <cyclescope.checkout>${maven.multiModuleProjectDirectory}</cyclescope.checkout>
+              <cyclescope.checkout>${project.rootDirectory}</cyclescope.checkout>
             </systemPropertyVariables>
             <!-- The tests must not depend on the user's settings, or reach the network through them. -->
             <excludedEnvironmentVariables>JAVA_TOOL_OPTIONS,JDK_JAVA_OPTIONS,CYCLESCOPE_JAVA_OPTIONS,DEBUGINFOD_URLS</excludedEnvironmentVariables>
@@ -159,7 +160,7 @@
         <!-- The libraries name these two. They run after `package`, so that the launcher's build is spared them. -->
         <plugin>
           <artifactId>maven-source-plugin</artifactId>
-          <version>3.4.0</version>
+          <version>3.5.0</version>
           <executions>
             <execution>
               <phase>verify</phase>
@@ -194,7 +195,7 @@
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
-          <version>3.11.0</version>
+          <version>3.12.0</version>
           <configuration>
             <java>
               <includes>
@@ -209,35 +210,35 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
+        <inherited>false</inherited>
+        <executions>
+          <execution>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion>
+                  <version>25</version>
+                  <message>Building needs JDK 25, and Maven is running on ${java.version}: set JAVA_HOME.</message>
+                </requireJavaVersion>
+                <requireMavenVersion>
+                  <version>3.10</version>
+                  <message>Building needs Maven 3.10, and this is ${maven.version}: see https://maven.apache.org/install.html</message>
+                </requireMavenVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
-    <!-- Finds a JDK 25 when Maven itself runs on an older one. -->
-    <profile>
-      <id>older-jdk</id>
-      <activation>
-        <jdk>(,25)</jdk>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-toolchains-plugin</artifactId>
-            <version>3.3.0</version>
-            <configuration>
-              <version>[25,)</version>
-            </configuration>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>select-jdk-toolchain</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-
     <!-- The formatter and Error Prone on all code; NullAway on the source alone. -->
     <profile>
       <id>checks</id>
@@ -271,7 +272,7 @@
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
-                  <version>2.53.0</version>
+                  <version>2.54.0</version>
                 </path>
                 <path>
                   <groupId>com.uber.nullaway</groupId>

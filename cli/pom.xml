@@ -57,7 +57,7 @@
     <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>3.3.0</version>
+      <version>${jackson.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -94,7 +94,7 @@
                   <goal>testCompile</goal>
                 </goals>
                 <configuration>
-                  <compileSourceRoots>${project.parent.basedir}/examples</compileSourceRoots>
+                  <compileSourceRoots>${project.rootDirectory}/examples</compileSourceRoots>
                   <outputDirectory>${project.build.directory}/examples</outputDirectory>
                   <compilerArgs combine.children="append">
                     <arg>${errorprone.tests} -Xep:DefaultPackage:OFF</arg>

@@ -39,10 +39,7 @@ build_launcher() (
     exec 9>"$home/lock" </dev/null
     flock 9
     is_current "$home" && exit 0
-    [[ $packaged ]] || command -v mvn >/dev/null || {
-        echo "cyclescope: building needs Maven; install it with: sudo apt-get install maven" >&2
-        exit 1
-    }
+    [[ $packaged ]] || need_maven
     [[ -t 2 ]] && echo "cyclescope: getting ready, which is needed once..." >&2
     umask 022
     work=$(mktemp -d "$home/work.XXXXXX") || exit 1

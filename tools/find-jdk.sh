@@ -18,6 +18,13 @@ find_jdk() {
     jdk=$(readlink -f "$(command -v javac)") && jdk=${jdk%/bin/javac} && is_jdk_25 "$jdk"
 }
 
+# The build checks its version.
+need_maven() {
+    command -v mvn >/dev/null && return
+    echo "cyclescope: building needs Maven 3.10: see https://maven.apache.org/install.html" >&2
+    exit 1
+}
+
 find_jdk || {
     echo "cyclescope: found no JDK 25. Install one (sudo apt-get install openjdk-25-jdk-headless, or from" \
         "https://adoptium.net), and set JAVA_HOME to it if it is not under /usr/lib/jvm." >&2

@@ -58,7 +58,7 @@ final class TracingCosts {
                     WorkLoop.Kind.values().length - series.size(),
                     cure));
         }
-        return series;
+        return List.copyOf(series);
     }
 
     private Series byBranch(TraceMechanism mechanism, Workload plain, Workload traced, int left, String cure) {

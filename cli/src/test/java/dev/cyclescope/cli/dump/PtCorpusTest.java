@@ -51,7 +51,7 @@ class PtCorpusTest {
             buffers.add(Files.write(
                     folder.resolve("buffer" + buffers.size()), Arrays.copyOfRange(all, range[0], range[0] + range[1])));
         }
-        return buffers;
+        return List.copyOf(buffers);
     }
 
     private static List<String> dump(Path file, String... options) throws IOException {
