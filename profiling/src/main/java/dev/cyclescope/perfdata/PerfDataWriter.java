@@ -44,7 +44,7 @@ public final class PerfDataWriter implements AutoCloseable {
     private final FileChannel file;
     private final List<RecordedEvent> events;
     private final Map<Feature, Packer> features = new EnumMap<>(Feature.class);
-    private final ByteBuffer buffer = ByteBuffer.allocateDirect(1 << 16);
+    private final ByteBuffer buffer = ByteBuffer.allocateDirect(1 << 18);
     private final long dataOffset;
     private long dataBytes;
     private boolean failed;
@@ -186,8 +186,12 @@ public final class PerfDataWriter implements AutoCloseable {
 
     private void append(MemorySegment bytes) {
         try {
-            if (bytes.byteSize() > buffer.remaining()) {
+            // A system call costs less than copying a long piece twice.
+            boolean direct = bytes.byteSize() > buffer.capacity() / 4;
+            if (buffer.position() > 0 && (direct || bytes.byteSize() > buffer.remaining())) {
                 flush();
+            }
+            if (direct) {
                 writeAll(file, bytes);
             } else {
                 buffer.put(bytes.asByteBuffer());

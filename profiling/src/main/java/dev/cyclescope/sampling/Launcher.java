@@ -14,9 +14,8 @@ final class Launcher implements AutoCloseable {
     private final ExecutorService thread = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().daemon().name("cyclescope-launch").factory());
 
-    int tid() {
-        return Parallel.join(CompletableFuture.supplyAsync(Proc::ownTid, thread));
-    }
+    /// Asking starts the thread, before its creator has a time slice that the command would inherit.
+    final int tid = Parallel.join(CompletableFuture.supplyAsync(Proc::ownTid, thread));
 
     Child start(List<String> command, Map<String, String> variables) {
         return Parallel.join(CompletableFuture.supplyAsync(() -> Child.start(command, variables), thread));

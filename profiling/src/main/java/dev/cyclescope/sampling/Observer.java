@@ -23,7 +23,6 @@ final class Observer {
     Losses losses = Losses.NONE;
 
     private final int timeOffset;
-    private int lastSample;
     private volatile long latestTime;
 
     Observer(Plan plan, Proc proc, boolean mayAskJvms) {
@@ -35,36 +34,32 @@ final class Observer {
         return latestTime;
     }
 
-    /// Looks at the whole records before `end`, and returns where they end.
-    int look(byte[] records, int end) {
-        lastSample = -1;
-        int at = 0;
-        for (int size; (size = lookAt(records, at, end)) != 0; ) {
-            at += size;
+    /// Has the loop over samples compiled while the recording is being set up, and not on the program's time.
+    static void rehearse() {
+        RecordCursor empty = RecordCursor.flat(MemorySegment.ofArray(new long[1]));
+        // The compiler inlines only a kind of read that has been made before.
+        var _ = empty.i64(0);
+        for (int i = 0; i < Recorder.REHEARSALS; i++) {
+            empty.advanceOverSamples();
         }
-        if (lastSample >= 0) {
-            long time = RecordCursor.flat(MemorySegment.ofArray(records)).i64(lastSample + timeOffset);
-            latestTime = Math.max(latestTime(), time);
-        }
-        return at;
     }
 
-    /// Returns the record's size, or 0 if it is not all there. Being called often, it is compiled long before the loop.
-    private int lookAt(byte[] records, int at, int end) {
-        int size = end - at < RecordCursor.HEADER_BYTES ? Integer.MAX_VALUE : RecordCursor.sizeAt(records, at);
-        if (size > end - at) {
-            return 0;
+    /// Looks at the rest of the cursor's span.
+    void look(RecordCursor record) {
+        while (true) {
+            int inARow = record.advanceOverSamples();
+            if (inARow > 0) {
+                samples += inARow;
+                latestTime = Math.max(latestTime(), record.i64(timeOffset));
+            }
+            if (!record.advance()) {
+                return;
+            }
+            int type = record.type();
+            if (type == RecordType.MMAP2 || Losses.areToldBy(type)) {
+                note(SideBandCodec.decode(type, record.misc(), MemorySegment.ofArray(record.bytes(0, record.size()))));
+            }
         }
-        // The kernel's types fit in the low byte.
-        int type = records[at];
-        if (type == RecordType.SAMPLE) {
-            samples++;
-            lastSample = at;
-        } else if (type == RecordType.MMAP2 || Losses.areToldBy(type)) {
-            MemorySegment record = MemorySegment.ofArray(records).asSlice(at, size);
-            note(SideBandCodec.decode(type, RecordCursor.flat(record).misc(), record));
-        }
-        return size;
     }
 
     private void note(SideBand content) {

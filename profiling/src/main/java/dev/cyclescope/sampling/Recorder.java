@@ -28,8 +28,11 @@ import java.util.stream.Stream;
 
 /// One recording, from opening its events to finishing its file. It runs on a thread of its own, which is not sampled.
 final class Recorder {
+    /// perf holds two rounds in memory to sort them.
+    private static final int ROUND_BYTES = 16 << 20;
+
     private static final int SMALL_RING_BYTES = 128 << 10;
-    private static final int REHEARSALS = 5000;
+    static final int REHEARSALS = 5000;
     private static final AtomicBoolean REHEARSED = new AtomicBoolean();
 
     /// Completes with the command, if there is one, once sampling has begun.
@@ -61,6 +64,7 @@ final class Recorder {
             if (!target.command().isEmpty()) {
                 Programs.requireRunnable(target.command());
             }
+            Observer.rehearse();
             var plan = new Plan(kernel, options, target);
             SamplingSummary summary;
             try (var rings = new Rings(kernel, plan, options.ringBytes);
@@ -78,7 +82,7 @@ final class Recorder {
 
     private void open(OpenEvents events, Launcher launcher) {
         if (target.isCommand() || target.wholeCpus()) {
-            events.open(target.isCommand() ? launcher.tid() : OpenEvents.ANY_THREAD);
+            events.open(target.isCommand() ? launcher.tid : OpenEvents.ANY_THREAD);
             return;
         }
         var tids = new LinkedHashSet<Integer>();
@@ -96,35 +100,33 @@ final class Recorder {
         var observer = new Observer(plan, proc, options.jvmNames && !target.wholeCpus());
         try (var writer = PerfDataWriter.create(file, events.describe());
                 Poller poller = rings.poller()) {
-            var backlog = new Backlog(rings.bytes(), writer, observer);
             proc.describeKernel(content -> writer.write(content, 0));
-            if (rings.bytes() <= SMALL_RING_BYTES && !REHEARSED.getAndSet(true)) {
-                rehearse(rings, poller, backlog);
-            }
+            rehearse(rings, poller, writer, observer);
+            Scheduling.wakePromptly();
+            var _ = stopRequest.thenRun(poller::wake);
             if (!target.isCommand()) {
                 events.forEachLeader(PerfEvent::enable);
             }
+            Collection<Integer> running = runningProcesses();
             Map<String, String> variables = options.jvmNames ? Jvms.environment() : Map.of();
             started.complete(
                     target.command().isEmpty()
                             ? Optional.empty()
                             : Optional.of(launcher.start(target.command(), variables)));
-            Scheduling.wakePromptly();
-            var _ = stopRequest.thenRun(poller::wake);
-            for (int pid : runningProcesses()) {
+            for (int pid : running) {
                 proc.describe(pid, options.dataAddresses, content -> {
                     writer.write(content, 0);
                     if (content instanceof SideBand.Mmap map) {
                         observer.jit.notice(map, true);
                     }
                 });
-                rings.drain(backlog);
+                rings.drain(writer, observer, false);
             }
             observer.jit.watch();
-            drainUntilStopped(rings, poller, backlog);
+            drainUntilStopped(rings, poller, writer, observer);
             events.forEachLeader(PerfEvent::disable);
-            rings.drain(backlog);
-            backlog.save();
+            rings.drain(writer, observer, false);
+            writer.endRound();
             finish(plan, events, observer, writer);
             return new SamplingSummary(
                     file,
@@ -139,24 +141,32 @@ final class Recorder {
         }
     }
 
-    /// Small rings can wake the recorder thousands of times a second, and overflow while its code is being compiled.
-    private static void rehearse(Rings rings, Poller poller, Backlog backlog) {
-        for (int i = 0; i < REHEARSALS; i++) {
+    /// A first wake-up costs the most. Small rings can have thousands a second, and overflow while the code for them
+    /// is being compiled.
+    private static void rehearse(Rings rings, Poller poller, PerfDataWriter writer, Observer observer) {
+        boolean compile = rings.bytes() <= SMALL_RING_BYTES && !REHEARSED.getAndSet(true);
+        for (int i = compile ? REHEARSALS : 1; i > 0; i--) {
             poller.await(0);
-            rings.drain(backlog);
+            rings.drain(writer, observer, true);
         }
-        Jit.awaitIdle();
+        if (compile) {
+            Jit.awaitIdle();
+        }
     }
 
-    private void drainUntilStopped(Rings rings, Poller poller, Backlog backlog) {
+    private void drainUntilStopped(Rings rings, Poller poller, PerfDataWriter writer, Observer observer) {
         long savedAt = System.nanoTime();
+        long savedBytes = 0;
         for (int wait = Saving.EVERY_MILLIS; !stopRequest.isDone(); ) {
             poller.await(wait);
-            rings.drain(backlog);
+            rings.drain(writer, observer, false);
             long now = System.nanoTime();
             wait = Saving.EVERY_MILLIS - (int) ((now - savedAt) / 1_000_000);
-            if (wait <= 0 || backlog.hasOverflowed()) {
-                backlog.save();
+            if (wait <= 0 || writer.dataBytes() - savedBytes > ROUND_BYTES) {
+                if (writer.dataBytes() > savedBytes) {
+                    writer.endRound();
+                }
+                savedBytes = writer.dataBytes();
                 savedAt = now;
                 wait = Saving.EVERY_MILLIS;
             }

@@ -12,6 +12,8 @@ import dev.cyclescope.internal.linux.RefusedException;
 import dev.cyclescope.internal.linux.Ring;
 import dev.cyclescope.internal.linux.SystemCallException;
 import dev.cyclescope.internal.records.EventAttr;
+import dev.cyclescope.internal.records.RecordCursor;
+import dev.cyclescope.perfdata.PerfDataWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
@@ -86,9 +88,19 @@ final class Rings implements AutoCloseable {
         return bytes;
     }
 
-    void drain(Backlog backlog) {
+    /// @param evenIfEmpty for a rehearsal, which must take the same path
+    void drain(PerfDataWriter writer, Observer observer, boolean evenIfEmpty) {
         for (int i = 0; i < tails.length; i++) {
-            tails[i] = backlog.take(rings.get(i), tails[i]);
+            Ring ring = rings.get(i);
+            long head = ring.head();
+            if (head != tails[i] || evenIfEmpty) {
+                ring.between(tails[i], head).forEach(writer::write);
+                RecordCursor records = ring.cursor();
+                records.span(tails[i], head);
+                observer.look(records);
+                ring.release(head);
+                tails[i] = head;
+            }
         }
     }
 

@@ -143,7 +143,7 @@ final class HardwareRecording extends Recording {
                     tail,
                     Clock.ticks(),
                     List.of(parts.getFirst().asSlice(0, beforeWrap - beforeWrap % BtsRecords.BYTES)));
-            file.piece(buffer.stream, tail + beforeWrap, Clock.ticks(), List.of(parts.getLast()));
+            file.piece(buffer.stream, tail + beforeWrap, Clock.ticks(), parts.subList(1, parts.size()));
         }
         area.release(head);
         buffer.areaTail = head;

@@ -37,7 +37,7 @@ public final class AuxArea implements AutoCloseable {
         Memory.putLong(page + UserPage.AUX_TAIL, position);
     }
 
-    /// The bytes between two values of the head: those up to the end of the area, and those from its start.
+    /// The bytes between two values of the head, in two pieces if they wrap.
     public List<MemorySegment> between(long from, long to) {
         return Ring.between(data, from, to);
     }

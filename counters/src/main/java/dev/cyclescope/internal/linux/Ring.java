@@ -64,12 +64,9 @@ public final class Ring {
     static List<MemorySegment> between(MemorySegment data, long from, long to) {
         long start = from & (data.byteSize() - 1);
         long first = Math.min(to - from, data.byteSize() - start);
-        return List.of(data.asSlice(start, first), data.asSlice(0, to - from - first));
-    }
-
-    /// Copies `bytes` bytes from a position on, across the wrap.
-    public void copy(long position, byte[] target, int offset, int bytes) {
-        RecordCursor.copy(data, position & (data.byteSize() - 1), target, offset, bytes);
+        return first == to - from
+                ? List.of(data.asSlice(start, first))
+                : List.of(data.asSlice(start, first), data.asSlice(0, to - from - first));
     }
 
     public RecordCursor cursor() {

@@ -62,6 +62,18 @@ public final class RecordCursor {
         return true;
     }
 
+    /// Advances for as long as the next record is a sample, and returns how many those were. It calls no method of
+    /// its own, so that calls on an empty span get all of it compiled.
+    public int advanceOverSamples() {
+        int samples = 0;
+        for (long header; next < end && (int) (header = data.get(JAVA_LONG_UNALIGNED, next & wrapMask)) == SAMPLE; ) {
+            position = next;
+            next += Math.max(header >>> 48, HEADER_BYTES);
+            samples++;
+        }
+        return samples;
+    }
+
     public int type() {
         return i32(0);
     }
@@ -72,11 +84,6 @@ public final class RecordCursor {
 
     public int size() {
         return i32(4) >>> 16;
-    }
-
-    /// The size of the record at `offset`, for a loop that must be quick before it is compiled.
-    public static int sizeAt(byte[] records, int offset) {
-        return Math.max((records[offset + 6] & 0xFF) | (records[offset + 7] & 0xFF) << 8, HEADER_BYTES);
     }
 
     /// The field at `offset` bytes from the start of the record's header.
@@ -101,16 +108,10 @@ public final class RecordCursor {
     /// A copy of the record from `offset` up to `end`.
     public byte[] bytes(int offset, int end) {
         byte[] copy = new byte[Math.max(0, end - offset)];
-        copy(data, (position + offset) & wrapMask, copy, 0, copy.length);
+        long start = (position + offset) & wrapMask;
+        int beforeWrap = (int) Math.min(copy.length, data.byteSize() - start);
+        MemorySegment.copy(data, JAVA_BYTE, start, copy, 0, beforeWrap);
+        MemorySegment.copy(data, JAVA_BYTE, 0, copy, beforeWrap, copy.length - beforeWrap);
         return copy;
-    }
-
-    /// Copies `bytes` bytes from `start` on, across the end of a ring.
-    public static void copy(MemorySegment ring, long start, byte[] target, int offset, int bytes) {
-        int beforeWrap = (int) Math.min(bytes, ring.byteSize() - start);
-        MemorySegment.copy(ring, JAVA_BYTE, start, target, offset, beforeWrap);
-        if (beforeWrap < bytes) {
-            MemorySegment.copy(ring, JAVA_BYTE, 0, target, offset + beforeWrap, bytes - beforeWrap);
-        }
     }
 }
