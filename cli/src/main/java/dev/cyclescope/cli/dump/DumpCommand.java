@@ -93,9 +93,10 @@ public final class DumpCommand implements Action {
                 : samplesOnly ? RecordField.forSamplesOf(data) : RecordField.parse("time,cpu,tid,type,details");
         SampleFilter filter = inputs.filter();
         filter.checkAgainst(data);
-        boolean named = !filter.comms().isEmpty() || columns.stream().anyMatch(RecordField::needsSymbols);
+        boolean namesCode = columns.stream().anyMatch(RecordField::namesCode);
+        boolean named = namesCode || !filter.comms().isEmpty() || columns.contains(RecordField.COMM);
         Symbols symbols = named ? Symbols.of(data, inputs.symbols()) : new Symbols(inputs.symbols());
-        if (named) {
+        if (namesCode) {
             symbols.preload();
         }
         new InOrder<>(data.splitByTime(PART_BYTES), terminal.out()).print(out -> {

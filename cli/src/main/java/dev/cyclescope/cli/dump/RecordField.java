@@ -38,8 +38,8 @@ enum RecordField {
         return Choices.parse("--fields", list, values(), Map.of("symbol", SYM));
     }
 
-    boolean needsSymbols() {
-        return this == COMM || this == SYM || this == DSO || this == STACK;
+    boolean namesCode() {
+        return this == SYM || this == DSO || this == STACK;
     }
 
     /// The columns for which a recording has something to show.
