@@ -88,7 +88,7 @@ final class Recorder {
         var tids = new LinkedHashSet<Integer>();
         target.pids().forEach(pid -> tids.addAll(RunningProcess.of(pid).threads()));
         target.tids().forEach(tid -> tids.add(RunningProcess.ofThread(tid).id()));
-        tids.remove(Proc.ownTid());
+        tids.removeAll(List.of(Proc.ownTid(), launcher.tid));
         tids.forEach(events::open);
         if (events.isEmpty()) {
             throw new CyclescopeException("the process ended before it could be sampled");
