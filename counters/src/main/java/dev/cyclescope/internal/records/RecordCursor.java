@@ -66,7 +66,11 @@ public final class RecordCursor {
     /// its own, so that calls on an empty span get all of it compiled.
     public int advanceOverSamples() {
         int samples = 0;
-        for (long header; next < end && (int) (header = data.get(JAVA_LONG_UNALIGNED, next & wrapMask)) == SAMPLE; ) {
+        while (next < end) {
+            long header = data.get(JAVA_LONG_UNALIGNED, next & wrapMask);
+            if ((int) header != SAMPLE) {
+                break;
+            }
             position = next;
             next += Math.max(header >>> 48, HEADER_BYTES);
             samples++;
